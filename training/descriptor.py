@@ -1,84 +1,82 @@
-"""Distil dlib's face network into a small patch descriptor, on FairFace crops without identity labels."""
+"""Teach the built-in descriptor to see what Espressif's MobileFaceNet sees, also in worse photos of the same face."""
 
 from pathlib import Path
 
+import numpy as np
 import torch
-from layers import DEVICE, conv, stage
-from nuisances import chance, degrade, occlude, sample, smooth_noise, uniform
-from optimiser import fit, read_arguments, run_network
-from packs import read_pack
+from layers import as_batch, conv, run_network, stage
+from lessons import Faces, Lessons
+from numpy.random import Generator
+from nuisances import covered, log_uniform, relit, worn
+from optimiser import Losses, Round, fit, read_round
 from teacher import Teacher
 from torch import Tensor, nn
+from torch.nn import functional
 
-from facegraph.faces.alignment import STANDARD
+from facegraph.arrays import Pixels
 
-SIDE = STANDARD.size[0]
-OUTPUTS = ["embedding", "fine", "coarse", "cells"]
+_USES = 6  # of each lesson, on average
+_KEPT_BATCHES, _FIRST_BATCHES = 240, 12
+_MAPS_WEIGHT = 0.7
+_NO_FACE = 0.01
 
 
 class Descriptor(nn.Module):
-    """RGB crops, 0 to 255, to the embedding, a 14x14 and a 7x7 patch map, and 7x7 cells that sum to the embedding."""
+    """RGB crops, 0 to 255, to its guesses at the teacher's three maps. The last guess, `cells`, makes the embedding."""
 
     def __init__(self) -> None:
         super().__init__()
         self.fine = nn.Sequential(conv(3, 16, 2), stage(16, 40, 1), stage(40, 80, 3))
-        self.coarse = stage(80, 160, 4)
-        self.widen = conv(160, 384, size=1)
-        self.place = nn.Parameter(torch.ones(1, 384, 7, 7))
-        self.project = nn.Conv2d(384, 128, 1)
+        self.coarse, self.widen = stage(80, 160, 4), conv(160, 384, size=1)
+        self.fine_guess, self.coarse_guess = nn.Conv2d(80, 256, 1), nn.Conv2d(160, 256, 1)
+        self.cells = nn.Conv2d(384, 64, 1)
 
-    def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         fine = self.fine(image / 64 - 2)
         coarse = self.coarse(fine)
-        cells = self.project(self.widen(coarse) * self.place).float() / 49
-        return cells.sum((2, 3)), fine, coarse, cells
+        return self.fine_guess(fine), self.coarse_guess(coarse), self.cells(self.widen(coarse))
 
 
-def jittered_grid(n: int, side: int, jitter: float) -> Tensor:
-    """Points for `sample`, each image's under a small random similarity."""
-    turn, zoom, right, down = torch.randn(4, n, device=DEVICE) * jitter
-    matrix = torch.stack([1 + zoom, -turn, right, turn, 1 + zoom, down], 1).view(n, 1, 1, 2, 3)
-    axis = (torch.arange(side, device=DEVICE) + 0.5) * 2 / side - 1
-    return matrix[..., 0] * axis[:, None] + matrix[..., 1] * axis[:, None, None] + matrix[..., 2]
+def worse_photo(crop: Pixels, rng: Generator) -> Pixels:
+    if rng.random() < 0.16:
+        crop = covered(crop, rng)
+    crop = relit(crop, rng, harsh=0.03)
+    if (wear := rng.random()) < 0.15:
+        crop = worn(crop, rng, log_uniform(rng, 3.5, 12) if wear < 0.03 else log_uniform(rng, 1, 3.5))
+    return crop
 
 
-def invent_faces(faces: Tensor, n: int) -> Tensor:
-    """New people: blends and region swaps of two aligned faces, then a smooth, symmetric change of shape."""
-    side = faces.shape[-1]
-    a, b = (faces[torch.randint(len(faces), (n,), device=DEVICE)] / 255 for _ in range(2))
-    b = b.flip(3) * (a.mean((2, 3), keepdim=True) / (b.mean((2, 3), keepdim=True) + 1e-2)).clamp(0.5, 2)
-    regions = smooth_noise(n, 1, 5, side)
-    regions = torch.sigmoid(3 * (regions + regions.flip(3)))
-    x = a.lerp(b, torch.where(chance(n, 0.5), regions, uniform(n, 0, 0.5)) * chance(n, 0.6))
-    shift = smooth_noise(n, 2, 6, side)
-    shift = shift + shift.flip(3) * torch.tensor([-1.0, 1.0], device=DEVICE).view(2, 1, 1)
-    x = sample(x, jittered_grid(n, side, 0.012) + (shift * uniform(n, 0, 0.028) * chance(n, 0.8)).permute(0, 2, 3, 1))
-    x = x.clamp(1e-3, 1) ** uniform(n, -0.3, 0.15).exp() * uniform(n, 0.94, 1.06, 3)
-    return torch.where(chance(n, 0.5), x.flip(3), x).clamp(0, 1)
+def train(teacher_file: Path, plan: Round) -> list[float]:
+    """The loss is a squared error, so where a picture hides who it shows, the best guess is the usual face.
 
+    That is what makes the embedding's distance from the usual face a measure of recognisability.
+    """
+    teacher, net = Teacher(teacher_file), Descriptor()
+    lessons = Lessons(Faces(plan.work), teacher, _KEPT_BATCHES * plan.batch, usual=8 * plan.batch)
+    # The teacher's last layer is part of the loss only. It also says which places matter.
+    places = teacher.head.square().sum(0).view(1, 64, 7, 7).mean(1, keepdim=True)
+    places = (places / places.mean()).sqrt()
 
-def student_view(people: Tensor) -> Tensor:
-    """The same people in worse photos: mirrored, misaligned, covered, badly lit."""
-    people = torch.where(chance(len(people), 0.5), people.flip(3), people)
-    at = jittered_grid(len(people), SIDE, 0.03)
-    return degrade(occlude(sample(people, at), at, 0.08)) * 255
+    def next_losses(rng: Generator) -> Losses:
+        lessons.add(plan.batch // _USES if lessons.made else _FIRST_BATCHES * plan.batch, rng)
+        crops, maps = lessons.draw(plan.batch, rng)
+        for row in np.flatnonzero(rng.random(plan.batch) < _NO_FACE):
+            crops[row] = np.roll(np.rot90(crops[row], rng.integers(1, 4)), rng.integers(-20, 20, 2), (0, 1))
+            for each in maps:
+                each[row] = 0
+        guesses = run_network(net, as_batch([worse_photo(crop, rng) for crop in crops]))
+        wanted, guessed = lessons.embeddings(maps[-1]), lessons.embeddings(guesses[-1])
+        errors = (
+            ((guess - target).square().mean(1, keepdim=True) * functional.interpolate(places, guess.shape[2])).mean()
+            for guess, target in zip(guesses, maps, strict=True)
+        )
+        return {
+            "embedding": functional.mse_loss(guessed, wanted) / torch.var(wanted, 0).mean(),
+            "maps": _MAPS_WEIGHT * sum(errors),
+        }
 
-
-def train(packs: Path, checkpoint: Path, steps: int, batch: int, seed: int = 0) -> list[float]:
-    torch.manual_seed(seed)
-    faces, teacher = read_pack(packs / "faces.npz", 128)[0], Teacher()
-    seen = torch.cat([teacher(invent_faces(faces, batch)) for _ in range(8)])
-    centre, spread = seen.mean(0), seen.std(0).mean()
-    net = Descriptor().to(DEVICE, memory_format=torch.channels_last)
-
-    def next_loss() -> Tensor:
-        people = invent_faces(faces, batch)
-        target = (teacher(people) - centre) / spread
-        embedding = run_network(net, student_view(people))[0]
-        return (embedding - target).square().mean(1).sqrt().mean()
-
-    return fit(net, next_loss, steps, checkpoint)
+    return fit(net, next_losses, plan)
 
 
 if __name__ == "__main__":
-    train(**vars(read_arguments(__doc__, batch=1024)))
+    train(*read_round(__doc__, "TEACHER.espdl", batch=96, rate=0.012))

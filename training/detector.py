@@ -1,19 +1,25 @@
-"""Train a small face detector with five landmarks, on model-labelled photos."""
+"""Train the detector, which proposes faces of any size and angle in one pass. The inspector then judges each."""
 
 from pathlib import Path
 
+import numpy as np
 import torch
-from layers import DEVICE, conv, stage
-from optimiser import fit, read_arguments, run_network
-from packs import LABEL_SIDE, SCORE, SURE, read_pack
+from labels import SURE
+from layers import as_batch, conv, run_network, stage
+from numpy.random import Generator
+from nuisances import log_uniform
+from optimiser import Losses, Round, fit, read_round
 from torch import Tensor, nn
 from torch.nn import functional
-from views import Truth, random_views
+from views import Photos, Truth, any_angle, any_ground, any_place, pick, picture
 
-SIDE = LABEL_SIDE
-FACE_SIZES = {8: (12, 52), 16: (36, 116), 32: (84, 400)}  # the faces, in pixels, that each stride answers for
-# A batch holds whole views and 2x2 and 4x4 mosaics of them, in sixteenths, so that all face sizes appear.
-_MOSAICS = {1: 12, 2: 3, 4: 1}
+from facegraph.arrays import Floats, Pixels
+
+SIDE = 192
+FACE_SIZES = {8: (9.5, 44), 16: (32, 88), 32: (64, 220)}  # the faces, in pixels, that each stride answers for
+AROUND_FACES = {"wider": 0.42, "portraits": 0.16, "fairface": 0.2, "cfp": 0.12, "masks": 0.05, "scenes": 0.05}
+_ANYWHERE = {"wider": 0.3, "scenes": 0.5, "animals": 0.2}
+_TILES = {1: 0.2, 2: 0.45, 3: 0.35}  # pictures across a mosaic, which brings more faces for the same work
 
 
 class Detector(nn.Module):
@@ -38,63 +44,79 @@ class Detector(nn.Module):
         return [head(level) for head, level in zip(self.heads, levels, strict=True)]
 
 
-def losses_at(stride: int, output: Tensor, truth: Truth) -> Tensor:
-    """One stride's summed focal loss, its summed box and landmark loss, and its count of cells on a face."""
-    axis = torch.arange(output.shape[-1], device=DEVICE).float()
-    corner = torch.complex(*torch.meshgrid(axis, axis, indexing="xy")).flatten()
-    output = output.flatten(2).mT
-    width = truth.size.prod(2).sqrt().clamp(min=1)
-    away = ((corner[:, None] + 0.5 + 0.5j) * stride - truth.centre[:, None]).abs()
-    away = away.masked_fill(truth.score[:, None] == 0, 1e6)
-    nearest = (away / width[:, None]).argmin(2)
-    away = away.gather(2, nearest[..., None])[..., 0]
-    rows = torch.arange(len(output), device=DEVICE)[:, None]
-    centre, size, marks, score, width = (values[rows, nearest] for values in (*truth, width))
-
-    low, high = FACE_SIZES[stride]
-    face = (score >= SURE) & (width > low) & (width < high) & (away < (0.2 * width).clamp(min=0.72 * stride))
-    undecided = ~face & (away < 0.4 * width) & ((score < SURE) | ((width > 0.7 * low) & (width < 1.3 * high)))
-    doubt = (output[..., 0].sigmoid() - face.float()).abs()
-    found = functional.binary_cross_entropy_with_logits(output[..., 0], face.float(), reduction="none") * (doubt + 0.05)
-
-    cells = (width / stride)[..., None]
-    placed = (output[..., 1:3] - torch.view_as_real(centre / stride - corner)).abs() / cells
-    sized = (output[..., 3:5] - (size.clamp(min=1) / stride).log()).abs()
-    marked = (output[..., 5:] - torch.view_as_real(marks / stride - corner[:, None]).flatten(2)).abs() / cells
-    geometry = 2 * placed.sum(2) + sized.sum(2) + 2 * marked.sum(2)
-    return torch.stack([(found * ~undecided).sum(), (geometry * face).sum(), face.sum()])
+def tile(sets: dict[str, Photos], side: int, rng: Generator) -> tuple[Pixels, Truth]:
+    to = complex(*rng.uniform(0.3, 0.7, 2)) * side
+    if rng.random() < 0.72:
+        photos = sets[pick(AROUND_FACES, rng)]
+        photo, face = photos.faces[rng.integers(len(photos.faces))]
+        centre, width = photos.truths[photo].centre[face], photos.truths[photo].widths[face]
+        # A tight crop is shown large, or the detector would learn to look for small squares.
+        least = max(side / 7, 10, 0.4 * side * width / min(photos.pixels(photo).shape[:2]))
+        zoom = min(log_uniform(rng, min(least, side / 2), 0.8 * side) / width, 2.5)
+    else:
+        photos = sets[pick(_ANYWHERE, rng)]
+        photo = rng.integers(len(photos.labels))
+        centre = any_place(photos.pixels(photo), rng)
+        zoom = log_uniform(rng, min(side / min(photos.pixels(photo).shape[:2]), 0.5), 1.2)
+    turn = zoom * np.exp(1j * any_angle(rng, upright=0.45))
+    pixels, truth = picture(photos, photo, centre, to, turn, side, any_ground(sets["scenes"], side, rng), rng)
+    beyond = np.maximum(abs(truth.centre.real - side / 2), abs(truth.centre.imag - side / 2)) - side / 2
+    truth = truth._replace(score=np.where(beyond > -0.15 * truth.widths, 0.5, truth.score))  # cut by the edge
+    return pixels, truth.take(beyond < 0.3 * truth.widths)
 
 
-def as_mosaics(tiles: Tensor, across: int) -> Tensor:
-    """Every `across` squared tiles as one image."""
-    return tiles.unflatten(0, (-1, across, across)).permute(0, 3, 1, 4, 2, 5).flatten(4, 5).flatten(2, 3)
+def mosaic(sets: dict[str, Photos], rng: Generator) -> tuple[Pixels, Truth]:
+    across = rng.choice(list(_TILES), p=list(_TILES.values()))
+    side = SIDE // across
+    pixels, truths = np.empty((SIDE, SIDE, 3), np.uint8), []
+    for top, left in side * np.array(list(np.ndindex(across, across))):
+        pixels[top : top + side, left : left + side], truth = tile(sets, side, rng)
+        truths.append(truth.moved(0, complex(left, top), 1))
+    return pixels, Truth(*map(np.concatenate, zip(*truths, strict=True)))
 
 
-def as_tiles(mosaics: Tensor, across: int) -> Tensor:
-    return mosaics.unflatten(3, (across, -1)).unflatten(2, (across, -1)).permute(0, 2, 4, 1, 3, 5).flatten(0, 2)
+def targets(truth: Truth, stride: int) -> Floats:
+    """For each cell: the 15 numbers wanted, the weight of its face logit, and the weights of its 14 other numbers."""
+    axis = np.arange(SIDE // stride)
+    corner = (axis + 1j * axis[:, None]).ravel()
+    wanted = np.zeros((len(corner), 30), np.float32)
+    wanted[:, 15] = 1
+    if not len(truth.score):
+        return wanted
+    away = abs((corner[:, None] + 0.5 + 0.5j) * stride - truth.centre)
+    nearest = (away / np.maximum(truth.widths, stride)).argmin(1)
+    away, width, own = away[np.arange(len(corner)), nearest], truth.widths[nearest], truth.take(nearest)
+    (low, high), reach = FACE_SIZES[stride], np.maximum(0.2 * width, 0.72 * stride)
+    face = (own.score >= SURE) & (width > low) & (width < high) & (away < reach)
+    doubtful = (own.score < SURE) | ((width > 0.6 * low) & (width < 1.3 * high))
+    wanted[:, 0], wanted[:, 15] = face, face | ~(doubtful & (away < np.maximum(0.4 * width, reach)))
+    points = (np.c_[own.centre, own.marks] / stride - corner[:, None]).view(float)
+    wanted[:, 1:15] = np.c_[points[:, :2], np.log(own.size.clip(1) / stride), points[:, 2:]]
+    relative = face * stride / width
+    wanted[:, 16:18], wanted[:, 18:20] = 2 * relative[:, None], face[:, None]
+    wanted[:, 20:] = (relative * (0.4 + 0.6 * own.trust))[:, None]
+    return wanted
 
 
-def train(packs: Path, checkpoint: Path, steps: int, batch: int, seed: int = 0) -> list[float]:
-    torch.manual_seed(seed)
-    sets = [read_pack(packs / f"{name}.npz", SIDE) for name in ("scenes", "portraits", "crops")]
-    images, labels = (torch.cat(parts) for parts in zip(*sets, strict=True))
-    scenes, scene_labels = sets[0]
-    scenery = scenes[scene_labels[:, 0, SCORE] == 0]
-    counts = {across: max(batch * sixteenths // 16, 1) for across, sixteenths in _MOSAICS.items()}
-    net = Detector().to(DEVICE, memory_format=torch.channels_last)
+def train(data: Path, plan: Round) -> list[float]:
+    sets = {name: Photos(data, plan.work, name) for name in {*AROUND_FACES, *_ANYWHERE}}
+    net = Detector()
 
-    def next_loss() -> Tensor:
-        views = {k: random_views(images, labels, scenery, n * k * k, SIDE // k) for k, n in counts.items()}
-        mosaics = torch.cat([as_mosaics(tiles, across) for across, (tiles, _) in views.items()])
-        total = torch.zeros(3, device=DEVICE)
-        for stride, output in zip(FACE_SIZES, run_network(net, mosaics.flip(1) * 255), strict=True):
-            for (across, (_, truth)), part in zip(views.items(), output.split(list(counts.values())), strict=True):
-                total = total + losses_at(stride, as_tiles(part, across), truth)
-        found, geometry = total[:2] / total[2].clamp(min=1)
-        return 2 * found + geometry
+    def next_losses(rng: Generator) -> Losses:
+        pictures, truths = zip(*(mosaic(sets, rng) for _ in range(plan.batch)), strict=True)
+        rows = [np.concatenate([targets(truth, stride) for stride in FACE_SIZES]) for truth in truths]
+        wanted = torch.from_numpy(np.array(rows))
+        outputs = run_network(net, as_batch([each[..., ::-1] for each in pictures]))
+        seen = torch.cat([output.flatten(2).mT for output in outputs], 1)
+        logit, face = seen[..., 0], wanted[..., 0]
+        doubt = (logit.sigmoid() - face).abs() + 0.05
+        found = functional.binary_cross_entropy_with_logits(logit, face, reduction="none") * doubt * wanted[..., 15]
+        placed = (seen[..., 1:] - wanted[..., 1:15]).abs() * wanted[..., 16:]
+        count = face.sum().clamp(min=1)
+        return {"found": 2 * found.sum() / count, "placed": placed.sum() / count}
 
-    return fit(net, next_loss, steps, checkpoint)
+    return fit(net, next_losses, plan)
 
 
 if __name__ == "__main__":
-    train(**vars(read_arguments(__doc__, batch=256)))
+    train(*read_round(__doc__, "DATA", batch=32, rate=0.012))

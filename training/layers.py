@@ -1,9 +1,13 @@
-"""The building blocks of both networks."""
+"""The building blocks of the networks."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+from facegraph.arrays import Pixels
+
+# Processors with bfloat16 instructions train twice as fast in it. The others would only emulate it.
+FAST_FLOAT = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float
 
 
 def conv(inputs: int, outputs: int, stride: int = 1, size: int = 3, relu: bool = True) -> nn.Sequential:
@@ -25,3 +29,14 @@ class Residual(nn.Module):
 def stage(inputs: int, outputs: int, blocks: int) -> nn.Sequential:
     """Halve the resolution, then apply `blocks` residual blocks."""
     return nn.Sequential(conv(inputs, outputs, 2), *[Residual(outputs) for _ in range(blocks)])
+
+
+def as_batch(pictures: Pixels | list[Pixels]) -> Tensor:
+    """n x 3 x height x width values from 0 to 255, with the channels last in memory."""
+    return torch.from_numpy(np.asarray(pictures)).permute(0, 3, 1, 2).float()
+
+
+def run_network(net: nn.Module, batch: Tensor) -> list[Tensor]:
+    """The outputs in single precision, however they were computed."""
+    with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == FAST_FLOAT):
+        return [output.float() for output in net(batch)]

@@ -1,20 +1,44 @@
-"""The training loop that both networks share."""
+"""The training loop that the networks share. It can be killed at any time, and started again."""
 
 import argparse
+import time
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
+import numpy as np
 import torch
-from layers import DEVICE
+from numpy.random import Generator
 from torch import Tensor, nn
 
-_ADAM_RATE, _MUON_RATE, _MUON_DECAY = 2e-3, 0.015, 0.05
-_REPORT_EVERY = 1000
+_SAVE_EVERY = 60  # seconds
+_WARM_UP = 40  # steps
+_ADAM_SHARE = 0.15  # of Muon's rate
+_DECAY = 0.04
+_SAMPLES = "samples"
+
+Losses = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Round:
+    """Training from the weights in `weights`, if that file exists, until they have seen `samples` in all.
+
+    The rate falls to zero over the last `decay` share of the round, so `weights` is worth measuring only at its end.
+    """
+
+    weights: Path
+    work: Path
+    samples: int
+    batch: int
+    rate: float
+    decay: float = 0.7
 
 
 class Optimiser:
-    """Muon (orthogonalised momentum) on the inner 3x3 convolutions, AdamW on the rest."""
+    """Muon (orthogonalised momentum) on the inner convolutions, AdamW on the rest."""
 
     def __init__(self, net: nn.Module) -> None:
         self.net = net
@@ -22,61 +46,93 @@ class Optimiser:
         self.by_shape: dict[torch.Size, list[Tensor]] = defaultdict(list)
         rest: list[Tensor] = []
         for weights in net.parameters():
-            inner = weights.dim() == 4 and weights.shape[1] >= 16 and weights.shape[2] == 3
+            inner = weights.dim() == 4 and min(weights.shape[:2]) >= 16
             (self.by_shape[weights.shape] if inner else rest).append(weights)
-        self.momentum = {shape: torch.zeros(len(same), *shape, device=DEVICE) for shape, same in self.by_shape.items()}
-        self.adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+        self.momenta = [torch.zeros(len(same), *shape) for shape, same in self.by_shape.items()]
+        self.adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0, fused=True)
 
     def step(self, loss: Tensor, rate: float) -> None:
         self.net.zero_grad()
         loss.backward()
-        self.adam.param_groups[0]["lr"] = _ADAM_RATE * rate
+        self.adam.param_groups[0]["lr"] = _ADAM_SHARE * rate
         self.adam.step()
         with torch.no_grad():
-            for shape, same in self.by_shape.items():
+            for same, momentum in zip(self.by_shape.values(), self.momenta, strict=True):
                 gradient = torch.stack([weights.grad for weights in same])
-                ahead = gradient.lerp(self.momentum[shape].lerp_(gradient, 0.05), 0.95)
-                updates = _orthogonalised(ahead.flatten(2)).view_as(gradient)
-                torch._foreach_mul_(same, 1 - _MUON_RATE * rate * _MUON_DECAY)
-                torch._foreach_add_(same, list(updates), alpha=-_MUON_RATE * rate)
+                ahead = gradient.lerp(momentum.lerp_(gradient, 0.07), 0.93)
+                for weights, update in zip(same, _orthogonalised(ahead.flatten(2)), strict=True):
+                    weights.mul_(1 - rate * _DECAY).add_(update.reshape(weights.shape), alpha=-rate)
 
 
-def _orthogonalised(matrices: Tensor) -> Tensor:
-    """Five Newton-Schulz steps bring every singular value near 1."""
-    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
-    x = x.bfloat16() if DEVICE == "cuda" else x
+def _orthogonalised(x: Tensor) -> Tensor:
+    """Five Newton-Schulz steps bring every singular value near 1. On the small Gram matrix, a CPU can afford them."""
+    if x.shape[1] > x.shape[2]:
+        return _orthogonalised(x.mT).mT
+    x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    gram, identity = x @ x.mT, torch.eye(x.shape[1])
+    total = identity
     for _ in range(5):
-        gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
-    return x.float()
+        step = 3.4445 * identity - 4.775 * gram + 2.0315 * gram @ gram
+        total, gram = step @ total, step @ gram @ step
+    return total @ x
 
 
-def fit(net: nn.Module, next_loss: Callable[[], Tensor], steps: int, checkpoint: Path) -> list[float]:
-    """Train with a short warm-up and a linear decay over the last 80%, and return every step's loss."""
-    torch.backends.cudnn.benchmark = True
-    optimiser, losses = Optimiser(net), []
-    warm_up = min(100, steps / 10)
-    for step in range(1, steps + 1):
-        loss = next_loss()
-        optimiser.step(loss, min(step / warm_up, 1) * min((1 - (step - 1) / steps) / 0.8, 1))
-        losses.append(loss.detach())
-        if step % _REPORT_EVERY == 0 or step == steps:
-            print(f"step {step}: loss {torch.stack(losses[-100:]).mean():.4f}", flush=True)
-            torch.save(net.state_dict(), checkpoint)
-    return torch.stack(losses).tolist()
+def read_weights(net: nn.Module, path: Path) -> int:
+    """Load half-precision weights, and return how many samples they have seen."""
+    with np.load(path) as stored:
+        net.load_state_dict({name: torch.tensor(stored[name]) for name in stored if name != _SAMPLES})
+        return int(stored[_SAMPLES])
 
 
-def run_network(net: nn.Module, images: Tensor) -> list[Tensor]:
-    """The outputs in single precision, computed in bfloat16 on a GPU."""
-    with torch.autocast(DEVICE, torch.bfloat16, enabled=DEVICE == "cuda"):
-        return [output.float() for output in net(images.contiguous(memory_format=torch.channels_last))]
+def write_weights(net: nn.Module, path: Path, samples: int) -> None:
+    values = {name: (each.half() if each.dim() > 1 else each).numpy() for name, each in net.state_dict().items()}
+    np.savez_compressed(draft := path.with_suffix(".draft.npz"), **values, **{_SAMPLES: samples})
+    draft.replace(path)
 
 
-def read_arguments(description: str | None, batch: int) -> argparse.Namespace:
+def fit(net: nn.Module, next_losses: Callable[[Generator], Losses], plan: Round) -> list[float]:
+    """Lower the sum of the losses, and return it for every step. `WORK` keeps what an interrupted round needs."""
+    net.to(memory_format=torch.channels_last)
+    optimiser, checkpoint = Optimiser(net), plan.work / f"{plan.weights.stem}.checkpoint.pt"
+    first = seen = read_weights(net, plan.weights) if plan.weights.exists() else 0
+    if checkpoint.exists():
+        state = torch.load(checkpoint, weights_only=True)
+        net.load_state_dict(state["net"])
+        optimiser.adam.load_state_dict(state["adam"])
+        optimiser.momenta, first, seen = state["momenta"], state["first"], state["seen"]
+    rng, totals, recent, saved = np.random.default_rng(seen), [], defaultdict(list), time.monotonic()
+    while seen < plan.samples:
+        losses = next_losses(rng)
+        rise, fall = (seen - first + plan.batch) / (_WARM_UP * plan.batch), (plan.samples - seen) / (plan.samples - first)
+        optimiser.step(total := sum(losses.values()), plan.rate * min(rise, 1, fall / plan.decay))
+        seen += plan.batch
+        totals.append(total.item())
+        for name, loss in losses.items():
+            recent[name].append(loss.item())
+        if time.monotonic() - saved > _SAVE_EVERY:
+            print(f"{seen:,} samples:", *(f"{name} {np.mean(each):.4f}" for name, each in recent.items()), flush=True)
+            state = {"net": net.state_dict(), "adam": optimiser.adam.state_dict(), "momenta": optimiser.momenta}
+            torch.save({**state, "first": first, "seen": seen}, draft := checkpoint.with_suffix(".draft"))
+            draft.replace(checkpoint)
+            recent, saved = defaultdict(list), time.monotonic()
+    write_weights(net, plan.weights, seen)
+    checkpoint.unlink(missing_ok=True)
+    return totals
+
+
+def read_round(description: str | None, source: str, batch: int, rate: float) -> tuple[Path, Round]:
+    """The command line of a recipe: the path that it calls `source`, and its round."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("packs", type=Path, help="the folder that prepare.py wrote")
-    parser.add_argument("checkpoint", type=Path, help="the .pt file to write")
-    parser.add_argument("--steps", type=int, default=15_000)
+    parser.add_argument("source", metavar=source, type=Path)
+    parser.add_argument("work", type=Path, help="the folder that prepare.py wrote")
+    parser.add_argument("weights", type=Path, help="the .npz file to carry on from, and to write at the end")
+    parser.add_argument("--samples", type=int, required=True, help="stop when the weights have seen this many in all")
     parser.add_argument("--batch", type=int, default=batch)
-    parser.add_argument("--seed", type=int, default=0)
-    return parser.parse_args()
+    parser.add_argument("--rate", type=float, default=rate)
+    parser.add_argument("--decay", type=float, default=Round.decay)
+    parser.add_argument("--threads", type=int, default=1)
+    arguments = vars(parser.parse_args())
+    torch.set_num_threads(arguments.pop("threads"))
+    torch.manual_seed(0)
+    cv2.setNumThreads(1)
+    return arguments.pop("source"), Round(**arguments)

@@ -1,49 +1,154 @@
-"""Label the training photos with existing models, and pack them for descriptor.py and detector.py.
+"""Label the training photos, and cut out their faces for the descriptor.
 
-usage: python training/prepare.py DATA YUNET.onnx PACKS
+usage: python training/prepare.py DATA YUNET.onnx WORK [SET...]
 
-DATA holds fairface/train, lfw (with pairs.txt) and scenes.
+A set that is already in WORK is left alone, so the command can be stopped and run again.
 """
 
+import csv
+import re
 import sys
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import cv2
+import numpy as np
 from labeller import Labeller
-from packs import NOBODY, Square, central_square, write_pack
+from labels import LANDMARKS, MIRRORED, SCORE, SIZE, SURE, TRUST, Labelled, read_rgb, view, write_labels, yaw_of
+from lessons import MARGIN, STORED_SIDE
+from scipy.io import loadmat
 
-from facegraph.evaluation.lfw import read_lfw_pairs
-from facegraph.images import read_image
-from facegraph.images.folders import photo_files
+from facegraph.arrays import Floats, Pixels
+from facegraph.evaluation.lfw import lfw_halves
+from facegraph.faces.alignment import ARCFACE
 
-LABELLED_CROPS = 7000
+Photos = Iterator[tuple[Path, Pixels, Floats]]
+
+LAST_FITTING_PERSON = 250  # of CFP
+DESCRIBED = ("fairface", "cfp", "wider", "masks")  # no LFW, so that its ten folds stay a clean test
+_SMALLEST_MARKED, _SMALLEST_DESCRIBED = 16, 30
+_ANIMAL = re.compile(r"n0(1|2[0-5])")  # by ImageNet's class numbers
+_FAIRFACE_BOX = np.array([0.15, 0.0, 0.7, 0.88])  # its crops are all framed alike
 
 
-def main(data: Path, yunet: Path, packs: Path) -> None:
-    packs.mkdir(parents=True, exist_ok=True)
-    label = Labeller(yunet)
+def fairface(data: Path, labeller: Labeller) -> Photos:
+    for file in sorted((data / "fairface/train").glob("*.jpg")):
+        pixels = read_rgb(file)
+        yield file, pixels, labeller.within(pixels, _FAIRFACE_BOX * len(pixels))[None]
 
-    def labelled(files: list[Path], view: int, margin: int, side: int, quality: int) -> Iterator[Square]:
-        return (central_square(pixels, label(pixels, view, margin), side, quality) for pixels in map(read_image, files))
 
-    crops = list(photo_files([data / "fairface/train"]))
-    write_pack(packs / "faces", (central_square(read_image(file), NOBODY, 128, 85) for file in crops))
-    # Every crop shows a face, so one without a label must not serve as background.
-    found = (square for square in labelled(crops[::3], view=128, margin=48, side=128, quality=85) if len(square.faces))
-    write_pack(packs / "crops", islice(found, LABELLED_CROPS))
+def cfp(data: Path, labeller: Labeller) -> Photos:
+    """Profiles take their landmarks from the set's own points, as the models place them badly there."""
+    with (data / "cfp/points.csv").open() as table:
+        rows = [row for row in list(csv.reader(table))[1:] if int(row[0][:3]) <= LAST_FITTING_PERSON]
+    for name, *numbers in rows:
+        pixels, points = read_rgb(data / "cfp" / name), np.array(numbers, float).reshape(30, 2)
+        if "profile" in name:
+            face = _profile(points)
+        else:
+            left, chin, middle = points[0, 0], points[8, 1], points[18, 0]
+            height = 1.6 * (chin - points[12:18, 1].mean())
+            face = labeller.within(pixels, np.array([middle - 0.38 * height, chin - height, 0.76 * height, height]))
+            face[SCORE] *= left < middle
+        yield data / "cfp" / name, pixels, face[None]
 
-    tested = {photo for pair in read_lfw_pairs(data / "lfw") for photo in (pair.a, pair.b)}
-    portraits = [file for file in photo_files([data / "lfw"]) if file not in tested]
-    write_pack(packs / "portraits", labelled(portraits, view=256, margin=0, side=250, quality=75))
 
-    scenes = list(photo_files([data / "scenes"]))
-    grey = [file for file in scenes if "scene15" in file.parts]  # small and alike, so a third is enough
-    scenes = [file for file in scenes if "scene15" not in file.parts] + grey[::3]
-    write_pack(packs / "scenes", labelled(scenes, view=384, margin=0, side=256, quality=70))
+def _profile(points: Floats) -> Floats:
+    """The hidden eye and mouth corner are put near the face's outline, where they would show through."""
+    eye, bridge, nose, corner, lips = points[12:18].mean(0), points[18], points[21], points[25], points[27:].mean(0)
+    down = (corner - eye) / np.linalg.norm(corner - eye)
+    across = np.array([down[1], -down[0]])
+    far_eye, far_corner = eye + 0.8 * across * ((bridge - eye) @ across), corner + 0.7 * across * ((lips - corner) @ across)
+    marks = np.array([eye, far_eye, nose, corner, far_corner])
+    if (nose - eye) @ across < 0:
+        marks = marks[MIRRORED]
+    outline = np.vstack([points[1:9], nose, eye - 0.9 * (corner - eye)])
+    return np.r_[outline.min(0), np.ptp(outline, axis=0), marks.ravel(), 1, 1]
+
+
+def wider(data: Path, labeller: Labeller) -> Photos:
+    """The boxes are the set's own. Faces that it marks as invalid, or as mostly covered, are left undecided."""
+    table = loadmat(data / "wider/wider_face_split/wider_face_train.mat")
+    columns = (table[name][:, 0] for name in ("file_list", "face_bbx_list", "invalid_label_list", "occlusion_label_list"))
+    for event, *lists in zip(table["event_list"][:, 0], *columns, strict=True):
+        for name, boxes, invalid, covered in zip(*(each[:, 0] for each in lists), strict=True):
+            if not (file := data / "wider/WIDER_train/images" / event[0] / f"{name[0]}.jpg").exists():
+                continue
+            pixels, faces = read_rgb(file), np.zeros((len(boxes), 16))
+            for face, box in zip(faces, boxes.astype(float), strict=True):
+                if box[2:].min() >= _SMALLEST_MARKED:
+                    face[:] = labeller.within(pixels, box)
+                face[:4] = box
+            doubtful = (invalid.ravel() == 1) | ((covered.ravel() == 2) & (faces[:, SCORE] < SURE))
+            faces[:, SCORE] = np.where(doubtful, 0.5, 1)
+            yield file, pixels, faces
+
+
+def _searched(files: list[Path], labeller: Labeller, side: int) -> Photos:
+    for file in files:
+        if (pixels := read_rgb(file)) is not None:
+            yield file, pixels, labeller.find(pixels, side)
+
+
+def masks(data: Path, labeller: Labeller) -> Photos:
+    return _searched(sorted((data / "masks").rglob("*.jpg")), labeller, 320)
+
+
+def portraits(data: Path, labeller: Labeller) -> Photos:
+    """One photo of each person in LFW's fitting half, for the detector alone."""
+    return _searched([photos[-1] for photos in lfw_halves(data / "lfw")[0].values()], labeller, 192)
+
+
+def animals(data: Path, labeller: Labeller) -> Photos:
+    """Pets and flowers. What YuNet is sure of is mostly a pet's owner, and is left undecided; the rest is no face."""
+    for file, pixels, faces in _searched(sorted((data / "animals").rglob("*.jpg")), labeller, 256):
+        faces = faces[faces[:, SCORE] >= 0.86]
+        faces[:, SCORE] = 0.5
+        yield file, pixels, faces
+
+
+def scenes(data: Path, labeller: Labeller) -> Photos:
+    """Every fifth is kept back, to count false faces on."""
+    files = sorted(file for file in (data / "scenes").rglob("*") if file.suffix.lower() in (".jpg", ".jpeg"))
+    for file, pixels, faces in _searched([file for index, file in enumerate(files) if index % 5], labeller, 384):
+        yield file, pixels, faces[faces[:, SCORE] >= 0.86] if _ANIMAL.match(file.name) else faces
+
+
+SETS: dict[str, Callable[[Path, Labeller], Photos]] = {
+    each.__name__: each for each in (fairface, cfp, wider, masks, portraits, animals, scenes)
+}
+
+
+def cut_out(pixels: Pixels, face: Floats) -> Pixels:
+    """The face in the descriptor's framing with a margin. A fourth channel says where the photo has pixels."""
+    matrix = ARCFACE.fit(face[LANDMARKS].reshape(5, 2))
+    matrix[:, 2] += MARGIN
+    inside = view(np.full(pixels.shape[:2], 255, np.uint8), matrix, STORED_SIDE, cv2.BORDER_CONSTANT)
+    return np.dstack([view(pixels, matrix, STORED_SIDE), inside])
+
+
+def main(data: Path, yunet: Path, work: Path, names: list[str]) -> None:
+    cv2.setNumThreads(1)
+    work.mkdir(parents=True, exist_ok=True)
+    labeller = Labeller(yunet)
+    for name in names or SETS:
+        if (work / f"{name}.labels.npz").exists():
+            continue
+        photos, crops, yaws = [], [], []
+        for file, pixels, faces in SETS[name](data, labeller):
+            photos.append(Labelled(file.relative_to(data).as_posix(), faces))
+            for face in faces if name in DESCRIBED else ():
+                if face[SCORE] >= SURE and face[TRUST] > 0 and face[SIZE].min() >= _SMALLEST_DESCRIBED:
+                    crops.append(cut_out(pixels, face))
+                    yaws.append(yaw_of(face[LANDMARKS]))
+        if crops:
+            np.save(work / f"{name}.crops.npy", crops)
+            np.save(work / f"{name}.yaws.npy", yaws)
+        write_labels(work / f"{name}.labels.npz", photos)
+        print(f"{name}: {len(photos):,} photos, {len(crops):,} crops for the descriptor", flush=True)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
+    if len(sys.argv) < 4:
         sys.exit(__doc__)
-    main(*map(Path, sys.argv[1:]))
+    main(*map(Path, sys.argv[1:4]), sys.argv[4:])

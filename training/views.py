@@ -1,70 +1,123 @@
-"""The detector's training images: labelled photos turned, scaled and set over scenery. Points are x + iy."""
+"""The training pictures of both detection networks: labelled photos at any angle and size. Points are x + iy."""
 
-import math
+from pathlib import Path
 from typing import NamedTuple
 
-import torch
-from layers import DEVICE
-from nuisances import chance, degrade, occlude, sample, uniform
-from packs import CORNER, LABEL_SIDE, LANDMARKS, SCORE, SIZE, SURE
-from torch import Tensor
-from torch.nn import functional
+import cv2
+import numpy as np
+from labels import CORNER, LANDMARKS, MIRRORED, SCORE, SIZE, SURE, TRUST, Labelled, read_labels, read_rgb, similarity, view
+from numpy.random import Generator
+from nuisances import covered, log_uniform, relit, worn
 
-from facegraph.faces.alignment import square_layout
+from facegraph.arrays import Array, Floats, Pixels
+from facegraph.faces.alignment import ARCFACE, invert
+
+# Where the landmarks of a face that the labeller missed are taken to lie, from its centre and in units of its size.
+_USUAL_MARKS = np.array([(-0.22, -0.11), (0.22, -0.11), (0, 0.07), (-0.195, 0.225), (0.195, 0.225)])
 
 
 class Truth(NamedTuple):
-    """For n images of 8 faces each: centres, n x 8 x 2 sizes, n x 8 x 5 landmarks, and the labeller's scores."""
+    """The n faces in a picture. `size` is n x 2, along each face's own axes, and `marks` is n x 5."""
 
-    centre: Tensor
-    size: Tensor
-    marks: Tensor
-    score: Tensor
+    centre: Array
+    size: Floats
+    marks: Array
+    score: Floats
+    trust: Floats
 
+    @classmethod
+    def of(cls, faces: Floats) -> "Truth":
+        size, marked = faces[:, SIZE], faces[:, TRUST] > 0
+        centre = faces[:, CORNER] + size / 2
+        usual = centre[:, None] + _USUAL_MARKS * size[:, None]
+        marks = np.where(marked[:, None, None], faces[:, LANDMARKS].reshape(-1, 5, 2), usual)
+        return cls(centre @ (1, 1j), size, marks @ (1, 1j), faces[:, SCORE], faces[:, TRUST])
 
-def random_views(images: Tensor, labels: Tensor, scenery: Tensor, n: int, side: int) -> tuple[Tensor, Truth]:
-    """n RGB views in [0, 1], each around one photo's main face."""
-    several = (labels[:, 1, SCORE] >= SURE).float()  # bystanders are the only small, turned faces in real context
-    pick = torch.multinomial(1 + 2 * several, n, replacement=True)
-    source, truth = _mirror_half(images[pick] / 255, labels[pick])
+    @property
+    def widths(self) -> Floats:
+        return np.sqrt(self.size.prod(1)).clip(1)
 
-    has_face = truth.score[:, 0] >= SURE
-    wanted = side * uniform(n, math.log(0.2), math.log(0.95)).exp().flatten()
-    zoom = torch.where(has_face, wanted / truth.size[:, 0].prod(1).sqrt(), uniform(n, -0.7, 0.9).exp().flatten())
-    zoom = zoom.clamp(max=3)
-    move = torch.polar(zoom, (uniform(n, -0.8, 0.8) * uniform(n)).flatten())
-    middle = side * torch.complex(uniform(n, 0.25, 0.75), uniform(n, 0.25, 0.75)).flatten()
-    offset = middle - move * torch.where(has_face, truth.centre[:, 0], LABEL_SIDE / 2 * (1 + 1j))
+    def moved(self, centre: complex, to: complex, turn: complex) -> "Truth":
+        return self._replace(
+            centre=(self.centre - centre) * turn + to, marks=(self.marks - centre) * turn + to, size=self.size * abs(turn)
+        )
 
-    axis = torch.arange(side, device=DEVICE) + 0.5
-    pixel = torch.complex(*torch.meshgrid(axis, axis, indexing="xy"))
-    at = torch.view_as_real((pixel - offset[:, None, None]) / move[:, None, None]) / (LABEL_SIDE / 2) - 1
-    x = sample(source, at)
-    for factor in (2, 4):  # read shrunken views from a filtered copy, as a real resize would
-        x = torch.where((zoom < 1.2 / factor).view(n, 1, 1, 1), sample(functional.avg_pool2d(source, factor), at), x)
-    ground = scenery[torch.randint(len(scenery), (n,), device=DEVICE), :, :side, :side] / 255
-    ground = torch.where(chance(n, 0.4), uniform(n, -1, 1.3).clamp(0, 1), ground)
-    x = torch.where((at.abs().amax(3)[:, None] > 1) & chance(n, 0.8), ground, x)
+    def mirrored(self, side: int) -> "Truth":
+        return self._replace(centre=side - self.centre.conj(), marks=side - self.marks.conj()[:, MIRRORED])
 
-    centre = truth.centre * move[:, None] + offset[:, None]
-    marks = truth.marks * move[:, None, None] + offset[:, None, None]
-    x = torch.where(has_face.view(n, 1, 1, 1), occlude(x, in_standard_crop(pixel, marks[:, 0]), 0.07), x)
-    return degrade(x), Truth(centre, truth.size * zoom[:, None, None], marks, truth.score)
+    def take(self, rows: Array) -> "Truth":
+        return Truth(*(values[rows] for values in self))
 
 
-def in_standard_crop(points: Tensor, marks: Tensor) -> Tensor:
-    """`Layout.fit` for a batch: where height x width points fall in the crops of n x 5 landmarks, from -1 to 1."""
-    template = torch.view_as_complex(torch.tensor(square_layout(2).points, device=DEVICE) - 1)
-    middle = marks.mean(1, keepdim=True)
-    own = marks - middle
-    turn = (own.conj() * (template - template.mean())).sum(1) / (own.abs().square().sum(1) + 1e-6)
-    return torch.view_as_real((points - middle[..., None]) * turn[:, None, None] + template.mean())
+class Photos:
+    """One labelled set. Decoded photos are kept, except FairFace's, which are many and quick to read."""
+
+    def __init__(self, data: Path, work: Path, name: str) -> None:
+        self._data, self._keeps = data, name != "fairface"
+        self.labels: list[Labelled] = read_labels(work / f"{name}.labels.npz")
+        self.truths = [Truth.of(photo.faces) for photo in self.labels]
+        self.faces = [
+            (photo, face)
+            for photo, truth in enumerate(self.truths)
+            for face in np.flatnonzero((truth.score >= SURE) & (truth.widths >= 14))
+        ]
+        self._decoded: dict[int, Pixels] = {}
+
+    def pixels(self, photo: int) -> Pixels:
+        if (pixels := self._decoded.get(photo)) is None:
+            pixels = read_rgb(self._data / self.labels[photo].file)
+            if self._keeps:
+                self._decoded[photo] = pixels
+        return pixels
 
 
-def _mirror_half(images: Tensor, labels: Tensor) -> tuple[Tensor, Truth]:
-    centre = torch.view_as_complex(labels[..., CORNER] + labels[..., SIZE] / 2)
-    marks = torch.complex(*labels[..., LANDMARKS].unflatten(2, (5, 2)).unbind(3))
-    flip = chance(len(images), 0.5)
-    centre = torch.where(flip[:, :, 0, 0], LABEL_SIDE - centre.conj(), centre)
-    marks = torch.where(flip[:, 0], LABEL_SIDE - marks.conj()[..., [1, 0, 2, 4, 3]], marks)
-    return torch.where(flip, images.flip(3), images), Truth(centre, labels[..., SIZE], marks, labels[..., SCORE])
+def pick(shares: dict[str, float], rng: Generator) -> str:
+    return list(shares)[np.searchsorted(np.cumsum(list(shares.values())), rng.uniform(0, sum(shares.values())))]
+
+
+def any_angle(rng: Generator, upright: float) -> float:
+    """Mostly near a quarter turn, as scans lie."""
+    if rng.random() < 0.15:
+        return rng.uniform(-np.pi, np.pi)
+    return rng.normal(0, 0.17) + np.pi / 2 * (0 if rng.random() < upright else rng.integers(1, 4))
+
+
+def picture(
+    photos: Photos, photo: int, centre: complex, to: complex, turn: complex, side: int, ground: Pixels, rng: Generator
+) -> tuple[Pixels, Truth]:
+    """A photo moved as `similarity` says, with `ground` beyond its edge, perhaps mirrored, and in worse condition."""
+    source, matrix = photos.pixels(photo), similarity(centre, to, turn)
+    pixels, truth = view(source, matrix, side), photos.truths[photo].moved(centre, to, turn)
+    if rng.random() < 0.6:
+        height, width = source.shape[:2]
+        outline = (np.array([0, width, width + 1j * height, 1j * height]) - centre) * turn + to
+        inside = cv2.fillConvexPoly(np.zeros((side, side), np.uint8), _as_rows(outline).astype(np.int32), 1)
+        pixels = cv2.copyTo(pixels, inside, ground.copy())
+    truth = truth.take(abs(truth.centre - side / 2 * (1 + 1j)) < 0.75 * side + truth.widths / 2)
+    width = side / 3
+    if len(truth.score):
+        main = abs(truth.centre - to).argmin()
+        width = truth.widths[main]
+        if truth.trust[main] > 0.2 and rng.random() < 0.12:
+            pixels = covered(pixels, rng, invert(ARCFACE.fit(_as_rows(truth.marks[main]))))
+    pixels = relit(pixels, rng, harsh=0.07)
+    if rng.random() < 0.2:
+        pixels = worn(pixels, rng, max(log_uniform(rng, 1, 4.5) * width / 80, 0.7))
+    return (cv2.flip(pixels, 1), truth.mirrored(side)) if rng.random() < 0.5 else (pixels, truth)
+
+
+def any_ground(scenes: Photos, side: int, rng: Generator) -> Pixels:
+    """Black, white, a plain colour, or a piece of a scene that shows nobody."""
+    photo = rng.integers(len(scenes.labels))
+    if rng.random() < 0.5 or len(scenes.labels[photo].faces):
+        return np.full((side, side, 3), (rng.uniform(-200, 350) + rng.normal(0, 15, 3)).clip(0, 255), np.uint8)
+    pixels = scenes.pixels(photo)
+    return view(pixels, similarity(any_place(pixels, rng), side / 2 * (1 + 1j), 1), side)
+
+
+def any_place(pixels: Pixels, rng: Generator) -> complex:
+    return complex(*(rng.uniform(0.2, 0.8, 2) * pixels.shape[1::-1]))
+
+
+def _as_rows(points: Array) -> Floats:
+    return np.stack([points.real, points.imag], -1)

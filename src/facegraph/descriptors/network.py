@@ -11,14 +11,10 @@ import numpy as np
 from facegraph import models
 from facegraph.arrays import Floats, Pixels
 from facegraph.errors import InvalidInputError
-from facegraph.faces.alignment import STANDARD, Layout
+from facegraph.faces.alignment import ARCFACE, STANDARD, Layout
 from facegraph.faces.face import Face
 from facegraph.models.registry import BUILT_IN_NAME, Model, active_model, sha256_of, verified_path
 from facegraph.runtime import Session
-
-# The framing of ArcFace, SFace and their kin. Their points are pixel indices, hence the half.
-_POINTS = ((38.2946, 51.6963), (73.5318, 51.5014), (56.0252, 71.7366), (41.5493, 92.3655), (70.7299, 92.2041))
-ARCFACE = Layout((112, 112), tuple((x + 0.5, y + 0.5) for x, y in _POINTS))
 
 
 class Description(NamedTuple):

@@ -41,6 +41,9 @@ def square_layout(side: int, margin: float = 0.0) -> Layout:
 
 
 STANDARD = square_layout(112)
+# The framing of ArcFace, SFace and their kin. Their points are pixel indices, hence the half.
+_POINTS = ((38.2946, 51.6963), (73.5318, 51.5014), (56.0252, 71.7366), (41.5493, 92.3655), (70.7299, 92.2041))
+ARCFACE = Layout((112, 112), tuple((x + 0.5, y + 0.5) for x, y in _POINTS))
 
 
 def transform(matrix: Floats, points: Floats) -> Floats:
