@@ -14,17 +14,17 @@ from pathlib import Path
 
 import numpy as np
 
+from facegraph.calibration.checks import STATED_RATES, check_rate_on, stated_rates
 from facegraph.calibration.model import DEFAULT_FMR, Calibration, one_in
 from facegraph.descriptors.network import BUILT_IN, Network, network_of
 from facegraph.evaluation.lfw import lfw_halves
-from facegraph.evaluation.rates import STATED_RATES, check_rate_on, stated_rates
 from facegraph.fitting.fused import record_of, with_templates
-from facegraph.fitting.material import CLEAN, describe_people, score_pairs, stranger_pairs, true_pairs
+from facegraph.fitting.own_photos.network import fit_network
+from facegraph.fitting.own_photos.people import ENOUGH_PEOPLE, only
+from facegraph.fitting.own_photos.rates import fit_rates
+from facegraph.fitting.samples import CLEAN, describe_people, score_pairs, stranger_pairs, true_pairs
 from facegraph.methods.fused import Fused, load_fused
 from facegraph.models.adding import add_model
-from facegraph.recalibration.fitting import fit_rates
-from facegraph.recalibration.network import fit_network
-from facegraph.recalibration.people import ENOUGH_PEOPLE, only
 
 DRAWS = 8
 CHECKED_PAIRS = 100_000

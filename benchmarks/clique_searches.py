@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from facegraph.arrays import Array
+from facegraph._support.arrays import Array
 from facegraph.evaluation.identification import FaceMatcher, WholeImageMatcher, identify, identify_with, sample_people
 from facegraph.evaluation.lfw import lfw_halves
 from facegraph.evaluation.yale import yale_split

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from peer_verdicts import central_encodings
 
+from facegraph._workers.threads import map_ordered
 from facegraph.evaluation.fairface import fairface_groups
 from facegraph.evaluation.lfw import lfw_halves
 from facegraph.faces.choice import central_face
@@ -21,7 +22,6 @@ from facegraph.gallery import Gallery
 from facegraph.gallery.scoring import DEFAULT_RISK
 from facegraph.methods.fused import load_fused
 from facegraph.methods.protocol import template_of
-from facegraph.parallel import map_ordered
 
 PHOTOS_A_PERSON = 3  # one to enrol, and up to two probes
 Faces = dict[str, list[Face | None]]

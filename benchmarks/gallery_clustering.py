@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from facegraph.arrays import Floats, Ints
+from facegraph._support.arrays import Floats, Ints
+from facegraph._workers.threads import map_ordered
 from facegraph.evaluation.lfw import lfw_halves
 from facegraph.faces.choice import central_face
 from facegraph.faces.quality import Quality, quality_of
@@ -17,7 +18,6 @@ from facegraph.gallery.clustering import FORGIVEN_SPREAD, Neighbours, group_face
 from facegraph.graphs.linkage import agglomerate, average_linkage
 from facegraph.graphs.random_path import path_sum, series_terms, to_transitions
 from facegraph.methods.fused import load_fused
-from facegraph.parallel import map_ordered
 
 
 class Half:

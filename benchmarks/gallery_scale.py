@@ -17,7 +17,8 @@ from pathlib import Path
 
 import numpy as np
 
-from facegraph.arrays import Floats, Ints
+from facegraph._support.arrays import Floats, Ints
+from facegraph._workers.threads import cores
 from facegraph.evaluation.lfw import lfw_halves
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
@@ -25,7 +26,6 @@ from facegraph.gallery import Gallery, plan_enrolment
 from facegraph.gallery.records import pack
 from facegraph.gallery.store import Store
 from facegraph.methods.fused import load_fused
-from facegraph.parallel import cores
 
 PROBES = 100
 

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from facegraph._workers.threads import cores
 from facegraph.evaluation.banks import bank_photos
 from facegraph.evaluation.cache import DescriptorCache
 from facegraph.evaluation.lfw import read_lfw_pairs
@@ -25,7 +26,6 @@ from facegraph.evaluation.patch_maps import PAPER_DESCRIPTORS, PatchMaps
 from facegraph.evaluation.table import run_table
 from facegraph.graphs.in_face import in_face
 from facegraph.graphs.out_face import OUT_FACE_Z, OutFaceNetwork
-from facegraph.parallel import cores
 
 FACES = 500
 

@@ -16,7 +16,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from facegraph.arrays import Floats, Pixels
+from facegraph._support.arrays import Floats, Pixels
 from facegraph.evaluation.identification import Split, identify, split_people
 from facegraph.evaluation.yale import yale_split
 from facegraph.faces.alignment import STANDARD, Layout, invert, transform

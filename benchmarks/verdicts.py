@@ -10,8 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from facegraph.arrays import Array
-from facegraph.calibration.fitting import ScoredPairs
+from facegraph._support.arrays import Array
 from facegraph.calibration.model import DEFAULT_FMR
 from facegraph.evaluation.fairface import fairface_groups
 from facegraph.evaluation.lfw import read_lfw_pairs
@@ -19,9 +18,10 @@ from facegraph.evaluation.pairs import Pair, photos_of
 from facegraph.evaluation.verification import cross_validated
 from facegraph.faces.degradation import blurred, shrunk, with_mask, with_sunglasses
 from facegraph.faces.face import Face
-from facegraph.faces.setting import setting_of
+from facegraph.faces.lighting import setting_of
 from facegraph.fitting.fused import fit_weights, pair_features
-from facegraph.fitting.material import (
+from facegraph.fitting.rates import ScoredPairs
+from facegraph.fitting.samples import (
     CLEAN,
     FaceSet,
     Pairs,

@@ -21,8 +21,8 @@ import numpy as np
 import psutil  # type: ignore[import-untyped]
 
 import facegraph
+from facegraph._workers.threads import cores
 from facegraph.images.folders import photo_files
-from facegraph.parallel import cores
 
 CLIENTS = 8
 PAIRS = 400

@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from facegraph import models
+from facegraph import data
 
 
 def _value(name, shape, kind=TensorProto.FLOAT):
@@ -17,7 +17,7 @@ def _tensors(**arrays):
 
 def as_sface(path):
     """The built-in descriptor behind SFace's interface: `data` in ArcFace's framing, and `fc1` alone."""
-    model = onnx.load(models.FOLDER / "descriptor.onnx")
+    model = onnx.load(data.BUILT_IN / "descriptor.onnx")
     graph = model.graph
     graph.initializer.extend(
         _tensors(pads=[0, 0, 0, 0, 0, 0, 14, 0], starts=[22, 4], ends=[126, 108], axes=[2, 3], sizes=[1, 3, 112, 112])
@@ -65,7 +65,7 @@ def tiny(path, side=112, channels=8, gain=1.0, seed=0, channels_last=False, old_
 
 def as_yunet(path):
     """The built-in detector with the fixed sizes that the published YuNet file declares."""
-    model = onnx.load(models.FOLDER / "detector.onnx")
+    model = onnx.load(data.BUILT_IN / "detector.onnx")
     model.graph.input[0].CopyFrom(_value("input", [1, 3, 640, 640]))
     onnx.save(onnx.shape_inference.infer_shapes(model), path)
     return path

@@ -12,7 +12,7 @@ from sample_photos import orl
 import facegraph
 from facegraph.faces.degradation import DEGRADATIONS, degraded_face
 from facegraph.methods import get_method
-from facegraph.runtime import Session
+from facegraph.models.session import Session
 
 
 def test_verdicts_on_orl(orl_face):

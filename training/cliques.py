@@ -11,7 +11,7 @@ from pathlib import Path
 from facegraph.evaluation.fairface import fairface_groups
 from facegraph.evaluation.lfw import lfw_halves
 from facegraph.evaluation.yale import yale_split
-from facegraph.fitting.material import calibrate_method, describe_people
+from facegraph.fitting.samples import calibrate_method, describe_people
 from facegraph.methods.cliques import CALIBRATION_FILE, load_cliques
 
 PHOTOS_A_PERSON = 4

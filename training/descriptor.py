@@ -6,14 +6,14 @@ import numpy as np
 import torch
 from layers import as_batch, conv, run_network, stage
 from lessons import Faces, Lessons
-from numpy.random import Generator
 from nuisances import covered, log_uniform, relit, worn
+from numpy.random import Generator
 from optimiser import Losses, Round, fit, read_round
 from teacher import Teacher
 from torch import Tensor, nn
 from torch.nn import functional
 
-from facegraph.arrays import Pixels
+from facegraph._support.arrays import Pixels
 
 _USES = 6  # of each lesson, on average
 _KEPT_BATCHES, _FIRST_BATCHES = 240, 12

@@ -6,14 +6,14 @@ import numpy as np
 import torch
 from labels import SURE
 from layers import as_batch, conv, run_network, stage
-from numpy.random import Generator
 from nuisances import log_uniform
+from numpy.random import Generator
 from optimiser import Losses, Round, fit, read_round
 from torch import Tensor, nn
 from torch.nn import functional
 from views import Photos, Truth, any_angle, any_ground, any_place, pick, picture
 
-from facegraph.arrays import Floats, Pixels
+from facegraph._support.arrays import Floats, Pixels
 
 SIDE = 192
 FACE_SIZES = {8: (9.5, 44), 16: (32, 88), 32: (64, 220)}  # the faces, in pixels, that each stride answers for

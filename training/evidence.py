@@ -14,7 +14,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
+from facegraph._workers.threads import map_ordered
 from facegraph.evaluation.fairface import fairface_groups
 from facegraph.evaluation.faithfulness import with_part_of
 from facegraph.evaluation.lfw import lfw_halves
@@ -25,7 +26,6 @@ from facegraph.faces.alignment import square_layout
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
 from facegraph.methods import METHOD_NAMES, get_method
-from facegraph.parallel import map_ordered
 
 PHOTOS_A_PERSON = 4
 STRANGERS_A_GROUP = 40

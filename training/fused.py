@@ -16,7 +16,7 @@ from facegraph.descriptors.network import BUILT_IN
 from facegraph.evaluation.fairface import fairface_groups
 from facegraph.evaluation.lfw import lfw_halves
 from facegraph.fitting.fused import fit_fused, record_of, with_templates
-from facegraph.fitting.material import CLEAN, calibrate_method, describe_people
+from facegraph.fitting.samples import CLEAN, calibrate_method, describe_people
 from facegraph.methods.fused import CALIBRATION_FILE, NUMBERS_FILE
 
 BANK_A_GROUP = 1100

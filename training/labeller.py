@@ -8,7 +8,7 @@ import dlib
 import numpy as np
 from labels import CORNER, LANDMARKS, MIRRORED, NOBODY, SCORE, SIZE, TRUST, similarity, view
 
-from facegraph.arrays import Floats, Pixels
+from facegraph._support.arrays import Floats, Pixels
 from facegraph.faces.alignment import invert, transform, zoom_of
 
 _SIDE, _FACE = 128, 72  # a close-up, and the face in it
@@ -32,7 +32,9 @@ class Labeller:
 
     def within(self, pixels: Pixels, box: Floats) -> Floats:
         """The label of the face at `box`. If the models see none there, it is that box with a score of zero."""
-        to_close_up = similarity(complex(*(box[:2] + box[2:] / 2)), _SIDE / 2 * (1 + 1j), _FACE / max(box[2:].mean(), 1))
+        to_close_up = similarity(
+            complex(*(box[:2] + box[2:] / 2)), _SIDE / 2 * (1 + 1j), _FACE / max(box[2:].mean(), 1)
+        )
         close_up = view(pixels, to_close_up, _SIDE)
         seen, mirrored = self._central(close_up), self._central(cv2.flip(close_up, 1))
         if seen is None or mirrored is None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facegraph.arrays import Array, Floats, Pixels
+from facegraph._support.arrays import Array, Floats, Pixels
 
 # A row: the box's corner and size, five landmarks, how sure the face is, and how well the landmarks are known.
 CORNER, SIZE, LANDMARKS, SCORE, TRUST = slice(0, 2), slice(2, 4), slice(4, 14), 14, 15
@@ -55,7 +55,9 @@ def view(pixels: Array, matrix: Floats, side: int, border: int = cv2.BORDER_REPL
     """`resample`, averaging over the pixels that a shrunken view would skip."""
     if (factor := min(int(1.3 / np.hypot(*matrix[:, 0])), 4)) <= 1:
         return resample(pixels, matrix, side, border)
-    return cv2.resize(resample(pixels, matrix * factor, side * factor, border), (side, side), interpolation=cv2.INTER_AREA)
+    return cv2.resize(
+        resample(pixels, matrix * factor, side * factor, border), (side, side), interpolation=cv2.INTER_AREA
+    )
 
 
 def yaw_of(landmarks: Floats) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from facegraph.arrays import Pixels
+from facegraph._support.arrays import Pixels
 
 # Processors with bfloat16 instructions train twice as fast in it. The others would only emulate it.
 FAST_FLOAT = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 import torch
 from labels import resample, similarity
-from numpy.random import Generator
 from nuisances import smooth_noise
+from numpy.random import Generator
 from teacher import TAPS, Teacher
 from torch import Tensor
 
-from facegraph.arrays import Pixels
+from facegraph._support.arrays import Pixels
 
 SIDE, MARGIN = 112, 8
 STORED_SIDE = SIDE + 2 * MARGIN

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from facegraph.arrays import Floats, Pixels
+from facegraph._support.arrays import Floats, Pixels
 from facegraph.faces.alignment import transform
 
 _MASK_COLOURS = np.array([(140, 190, 220), (240, 240, 240), (25, 25, 28), (150, 200, 190), (230, 190, 200)])
@@ -78,7 +78,9 @@ def _side_lit(pixels: Pixels, rng: Generator) -> Pixels:
     """A shadow with a ragged edge over about half of the picture."""
     side = len(pixels)
     axis, angle = np.linspace(-1, 1, side, dtype=np.float32), rng.normal(0, 0.4) + np.pi * rng.integers(2)
-    depth = np.cos(angle) * axis + np.sin(angle) * axis[:, None] + 0.12 * smooth_noise(rng, 7, side) + rng.normal(0, 0.15)
+    depth = (
+        np.cos(angle) * axis + np.sin(angle) * axis[:, None] + 0.12 * smooth_noise(rng, 7, side) + rng.normal(0, 0.15)
+    )
     shadow = log_uniform(rng, 0.06, 0.6)
     light = shadow + (rng.uniform(1, 1.5) - shadow) * (1 + np.tanh(depth * log_uniform(rng, 1.5, 12))) / 2
     return cv2.convertScaleAbs(pixels * light[..., None].astype(np.float32))

@@ -103,7 +103,10 @@ def fit(net: nn.Module, next_losses: Callable[[Generator], Losses], plan: Round)
     rng, totals, recent, saved = np.random.default_rng(seen), [], defaultdict(list), time.monotonic()
     while seen < plan.samples:
         losses = next_losses(rng)
-        rise, fall = (seen - first + plan.batch) / (_WARM_UP * plan.batch), (plan.samples - seen) / (plan.samples - first)
+        rise, fall = (
+            (seen - first + plan.batch) / (_WARM_UP * plan.batch),
+            (plan.samples - seen) / (plan.samples - first),
+        )
         optimiser.step(total := sum(losses.values()), plan.rate * min(rise, 1, fall / plan.decay))
         seen += plan.batch
         totals.append(total.item())

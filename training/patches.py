@@ -11,12 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
-from facegraph import models
 from facegraph.descriptors.grid import grey_crop
 from facegraph.descriptors.le import LearnedDescriptor
 from facegraph.evaluation.fairface import fairface_groups
 from facegraph.evaluation.lfw import lfw_halves
-from facegraph.fitting.material import (
+from facegraph.fitting.patches import fit_networks, fit_patches
+from facegraph.fitting.refitting import IndexedPairs
+from facegraph.fitting.samples import (
     CLEAN,
     FaceSet,
     Views,
@@ -25,8 +26,6 @@ from facegraph.fitting.material import (
     stranger_pairs,
     true_pairs,
 )
-from facegraph.fitting.patches import fit_networks, fit_patches
-from facegraph.fitting.refitting import IndexedPairs
 from facegraph.methods.patches import CALIBRATION_FILE, NUMBERS_FILE, Patches, PatchNetworks
 
 UNLABELLED_A_GROUP = 280
@@ -59,7 +58,7 @@ def main(data: Path) -> None:
     unlabelled = [photo for group in groups for photo in group[:UNLABELLED_A_GROUP]]
     crops = list(rng.permutation(np.array(describe_people(unlabelled, grey_crop, 0)[CLEAN].values)))
     le = LearnedDescriptor.fit(crops[:LE_FACES])
-    np.savez(models.FOLDER / "patches_le.npz", **vars(le.encoder), mean=le.mean, axes=le.axes)
+    np.savez(data.METHODS / "patches_le.npz", **vars(le.encoder), mean=le.mean, axes=le.axes)
     networks = fit_networks(crops)
 
     repeated = [photos[:PHOTOS_A_PERSON] for photos in lfw_halves(data / "lfw")[0].values() if len(photos) > 1]

@@ -18,7 +18,7 @@ from labels import LANDMARKS, MIRRORED, SCORE, SIZE, SURE, TRUST, Labelled, read
 from lessons import MARGIN, STORED_SIDE
 from scipy.io import loadmat
 
-from facegraph.arrays import Floats, Pixels
+from facegraph._support.arrays import Floats, Pixels
 from facegraph.evaluation.lfw import lfw_halves
 from facegraph.faces.alignment import ARCFACE
 
@@ -58,7 +58,10 @@ def _profile(points: Floats) -> Floats:
     eye, bridge, nose, corner, lips = points[12:18].mean(0), points[18], points[21], points[25], points[27:].mean(0)
     down = (corner - eye) / np.linalg.norm(corner - eye)
     across = np.array([down[1], -down[0]])
-    far_eye, far_corner = eye + 0.8 * across * ((bridge - eye) @ across), corner + 0.7 * across * ((lips - corner) @ across)
+    far_eye, far_corner = (
+        eye + 0.8 * across * ((bridge - eye) @ across),
+        corner + 0.7 * across * ((lips - corner) @ across),
+    )
     marks = np.array([eye, far_eye, nose, corner, far_corner])
     if (nose - eye) @ across < 0:
         marks = marks[MIRRORED]
@@ -69,7 +72,9 @@ def _profile(points: Floats) -> Floats:
 def wider(data: Path, labeller: Labeller) -> Photos:
     """The boxes are the set's own. Faces that it marks as invalid, or as mostly covered, are left undecided."""
     table = loadmat(data / "wider/wider_face_split/wider_face_train.mat")
-    columns = (table[name][:, 0] for name in ("file_list", "face_bbx_list", "invalid_label_list", "occlusion_label_list"))
+    columns = (
+        table[name][:, 0] for name in ("file_list", "face_bbx_list", "invalid_label_list", "occlusion_label_list")
+    )
     for event, *lists in zip(table["event_list"][:, 0], *columns, strict=True):
         for name, boxes, invalid, covered in zip(*(each[:, 0] for each in lists), strict=True):
             if not (file := data / "wider/WIDER_train/images" / event[0] / f"{name[0]}.jpg").exists():

@@ -12,14 +12,13 @@ import cv2
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from facegraph import models
-from facegraph.arrays import Floats, Pixels
+from facegraph._support.arrays import Floats, Pixels
+from facegraph._workers.threads import map_ordered
 from facegraph.evaluation.lfw import lfw_halves
 from facegraph.faces.choice import central_face
 from facegraph.faces.degradation import blurred, shrunk, with_mask, with_sunglasses
 from facegraph.faces.quality import texture_features
 from facegraph.images import read_image
-from facegraph.parallel import map_ordered
 
 PHOTOS_A_SET = 4000
 VIEWS = 3
@@ -69,7 +68,7 @@ def main(data: Path) -> None:
         "output": output,
         "output_bias": output_bias,
     }
-    np.savez(models.FOLDER / "quality.npz", **{name: value.astype(np.float32) for name, value in weights.items()})
+    np.savez(data.METHODS / "quality.npz", **{name: value.astype(np.float32) for name, value in weights.items()})
     print("errors on the training views:", (network.predict(features - mean) != labels).mean(0).round(4))
 
 

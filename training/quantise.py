@@ -13,9 +13,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
 from facegraph.images import read_image
-from facegraph.runtime import onnxruntime
+from facegraph.models.session import onnxruntime
 
 CROPS = 120
 

@@ -7,7 +7,7 @@ from layers import FAST_FLOAT, as_batch
 from torch import Tensor
 from torch.nn import functional
 
-from facegraph.arrays import Pixels
+from facegraph._support.arrays import Pixels
 from facegraph.models.espdl import read_espdl
 
 TAPS = {73: (256, 14, 14), 90: (256, 7, 7), 94: (64, 7, 7)}  # nodes by their number, and the shapes of their maps
@@ -35,7 +35,9 @@ class Teacher:
         for operator, inputs, output, settings in self._nodes[: max(TAPS) + 1]:
             x, *rest = (values[name] for name in inputs)
             if operator == "Conv":
-                values[output] = functional.conv2d(x, *rest, settings["strides"], settings["pads"][:2], 1, *settings["group"])
+                values[output] = functional.conv2d(
+                    x, *rest, settings["strides"], settings["pads"][:2], 1, *settings["group"]
+                )
             else:
                 values[output] = {"PRelu": functional.prelu, "Add": torch.add}[operator](x, *rest)
         return [values[self._nodes[tap].output] for tap in TAPS]

@@ -5,11 +5,24 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from labels import CORNER, LANDMARKS, MIRRORED, SCORE, SIZE, SURE, TRUST, Labelled, read_labels, read_rgb, similarity, view
-from numpy.random import Generator
+from labels import (
+    CORNER,
+    LANDMARKS,
+    MIRRORED,
+    SCORE,
+    SIZE,
+    SURE,
+    TRUST,
+    Labelled,
+    read_labels,
+    read_rgb,
+    similarity,
+    view,
+)
 from nuisances import covered, log_uniform, relit, worn
+from numpy.random import Generator
 
-from facegraph.arrays import Array, Floats, Pixels
+from facegraph._support.arrays import Array, Floats, Pixels
 from facegraph.faces.alignment import ARCFACE, invert
 
 # Where the landmarks of a face that the labeller missed are taken to lie, from its centre and in units of its size.
@@ -39,7 +52,9 @@ class Truth(NamedTuple):
 
     def moved(self, centre: complex, to: complex, turn: complex) -> "Truth":
         return self._replace(
-            centre=(self.centre - centre) * turn + to, marks=(self.marks - centre) * turn + to, size=self.size * abs(turn)
+            centre=(self.centre - centre) * turn + to,
+            marks=(self.marks - centre) * turn + to,
+            size=self.size * abs(turn),
         )
 
     def mirrored(self, side: int) -> "Truth":

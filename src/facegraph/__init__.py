@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from facegraph.comparison import Comparison, compare
     from facegraph.faces.detection import detect
     from facegraph.faces.face import Face
+    from facegraph.fitting.own_photos.calibrating import calibrate
+    from facegraph.fitting.own_photos.report import CalibrationReport
     from facegraph.gallery import Gallery, NotInGalleryError
     from facegraph.models.adding import add_model
     from facegraph.models.registry import list_models, remove_model, use_model
-    from facegraph.recalibration.calibrating import calibrate
-    from facegraph.recalibration.report import CalibrationReport
 
 __version__ = "0.1.0"
 
@@ -55,14 +55,14 @@ __all__ = [
 # Imported on first use, so that `facegraph --help` loads no numerical library.
 _LAZY = {
     "Calibration": "calibration.model",
-    "CalibrationReport": "recalibration.report",
+    "CalibrationReport": "fitting.own_photos.report",
     "Comparison": "comparison",
     "Face": "faces.face",
     "Gallery": "gallery",
     "NotInGalleryError": "gallery",
     "Verdict": "calibration.model",
     "add_model": "models.adding",
-    "calibrate": "recalibration.calibrating",
+    "calibrate": "fitting.own_photos.calibrating",
     "compare": "comparison",
     "detect": "faces.detection",
     "list_models": "models.registry",

@@ -6,15 +6,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from facegraph.calibration.choice import calibration_for
+from facegraph._support.files import PathLike, write_private
 from facegraph.calibration.model import DEFAULT_FMR, Calibration, Verdict, check_rate, one_in
 from facegraph.errors import InvalidInputError
 from facegraph.faces.choice import choose_face
 from facegraph.faces.face import Face
 from facegraph.faces.quality import quality_of
-from facegraph.files import PathLike, write_private
 from facegraph.images import ImageSource
 from facegraph.methods import get_method
+from facegraph.methods.calibrations import calibration_for
 from facegraph.methods.protocol import Method, template_of
 
 if TYPE_CHECKING:

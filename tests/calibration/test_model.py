@@ -7,8 +7,8 @@ import pytest
 from scipy.stats import norm
 
 from facegraph import Calibration, InvalidInputError, ModelError
-from facegraph.calibration.fitting import ScoredPairs, fit_calibration
 from facegraph.faces.quality import Quality
+from facegraph.fitting.rates import ScoredPairs, fit_calibration
 
 CLEAR, MASKED = Quality(), Quality(mouth_covered=1)
 

@@ -30,6 +30,6 @@ def decoded(monkeypatch):
     from facegraph.gallery import batches
 
     seen, detect = [], batches.detect
-    monkeypatch.setattr("facegraph.parallel.cores", lambda: 1)
+    monkeypatch.setattr("facegraph._workers.threads.cores", lambda: 1)
     monkeypatch.setattr(batches, "detect", lambda photo: seen.append(photo) or detect(photo))
     return seen

@@ -37,7 +37,7 @@ def test_the_shipped_numbers_tell_unseen_people_apart_and_match_their_calibratio
 
 def test_no_network_describes_the_face(orl_face, monkeypatch):
     face = orl_face(20, 1)
-    monkeypatch.setattr("facegraph.runtime.Session.run", None)
+    monkeypatch.setattr("facegraph.models.session.Session.run", None)
     assert np.isfinite(load_patches().describe(face)).all()
 
 

@@ -10,12 +10,12 @@ from networks import as_sface, as_yunet, tiny
 from sample_photos import portrait
 
 import facegraph
-from facegraph import InvalidInputError, ModelError, models
+from facegraph import InvalidInputError, ModelError, data
 from facegraph.descriptors.network import ARCFACE, BUILT_IN, network_of
 from facegraph.models import sources
 from facegraph.models.adding import add_model
 from facegraph.models.registry import list_models, use_model
-from facegraph.runtime import Session
+from facegraph.models.session import Session
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def test_a_wide_map_is_narrowed(tmp_path, face):
 
 
 def test_a_retrained_built_in_network_keeps_its_framing_and_maps(face):
-    network = network_of(add_model(models.FOLDER / "descriptor.onnx", "retrained"))
+    network = network_of(add_model(data.BUILT_IN / "descriptor.onnx", "retrained"))
     for ours, built_in in zip(network.describe(face), BUILT_IN.describe(face), strict=True):
         np.testing.assert_allclose(ours, built_in, atol=0.03 * abs(built_in).max())
 

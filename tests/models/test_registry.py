@@ -6,7 +6,7 @@ from networks import as_yunet, tiny
 from sample_photos import orl
 
 import facegraph
-from facegraph import InvalidInputError, ModelError, models
+from facegraph import InvalidInputError, ModelError, data
 from facegraph.descriptors.network import BUILT_IN, active_network
 from facegraph.models.adding import add_model
 from facegraph.models.registry import detector_path, list_models, remove_model, use_model
@@ -17,7 +17,7 @@ def in_use():
 
 
 def test_the_shipped_models_stay_within_12_mb():
-    assert sum(path.stat().st_size for path in models.FOLDER.iterdir() if path.is_file()) <= 12_000_000
+    assert sum(path.stat().st_size for path in data.BUILT_IN.iterdir() if path.is_file()) <= 12_000_000
 
 
 def test_nothing_is_written_until_a_model_is_added(home):
@@ -37,13 +37,13 @@ def test_descriptor_and_detector_are_chosen_apart(tmp_path):
     use_model("built-in", "descriptor")
     assert in_use() == {"descriptor": "built-in", "detector": "finder"}
     remove_model("finder")
-    assert detector_path() == models.FOLDER / "detector.onnx"
+    assert detector_path() == data.BUILT_IN / "detector.onnx"
     assert [model.name for model in list_models()] == ["built-in", "built-in", "mine"]
 
 
 def test_a_new_descriptor_gives_no_verdicts_not_even_with_another_models_rates(tmp_path, orl_face):
     use_model(add_model(tiny(tmp_path / "mine.onnx")).name)
-    for rates in (None, models.FOLDER / "fused.json"):
+    for rates in (None, data.BUILT_IN / "fused.json"):
         with pytest.raises(ModelError, match="facegraph calibrate"):
             facegraph.compare(orl_face(1, 1), orl_face(1, 2), calibration=rates)
 

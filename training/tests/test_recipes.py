@@ -19,15 +19,15 @@ from teacher import Teacher, dlib_file
 from views import in_standard_crop, random_views
 
 import facegraph
-from facegraph import models
+from facegraph import data
 from facegraph.faces.alignment import STANDARD, square_layout, transform
 from facegraph.faces.degradation import with_mask
 from facegraph.faces.detector import Detector
 from facegraph.images import read_image
-from facegraph.runtime import Session
+from facegraph.models.session import Session
 
-SHIPPED = {"descriptor": models.FOLDER.parents[2] / "training/weights/descriptor.onnx"}
-SHIPPED["detector"] = models.FOLDER / "detector.onnx"
+SHIPPED = {"descriptor": data.BUILT_IN.parents[2] / "training/weights/descriptor.onnx"}
+SHIPPED["detector"] = data.BUILT_IN / "detector.onnx"
 
 
 def framed(person, photo=1):

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
+from facegraph._support.files import PathLike, write_private
 from facegraph.errors import InvalidInputError, ModelError
 from facegraph.faces.quality import Quality
-from facegraph.files import PathLike, write_private
 
 FORMAT = 1
 DEFAULT_FMR = 1e-3

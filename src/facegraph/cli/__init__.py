@@ -5,10 +5,10 @@ import gc
 import os
 import sys
 
+from facegraph._workers.own_process import tune_own_process
 from facegraph.cli.app import app
 from facegraph.cli.output import ERROR, notice
 from facegraph.errors import FaceGraphError
-from facegraph.tuning import tune_own_process
 
 
 def main() -> None:

@@ -18,8 +18,8 @@ def detect(photos: Photos, as_json: AsJson = False) -> None:
 
     With --json, each face is one line, and so is each photo without a face (its box is null).
     """
+    from facegraph._workers.processes import map_photos
     from facegraph.images.folders import photo_files
-    from facegraph.processes import map_photos
 
     files = list(photo_files(photos))
     failed = not files

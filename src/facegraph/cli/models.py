@@ -110,8 +110,8 @@ def calibrate(
     from them, and gives verdicts from then on.
     """
     from facegraph.evaluation.plots import check_plot_path
+    from facegraph.fitting.own_photos import calibrating
     from facegraph.models.registry import get_model
-    from facegraph.recalibration import calibrating
 
     if output is not None:
         _check_output(output)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
 from facegraph.descriptors.grid import unit_length
 
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from facegraph.arrays import Array, Bools, Floats, Pixels
+from facegraph._support.arrays import Array, Bools, Floats, Pixels
 
 _FLAT = 1e-3  # far below one grey level's step, far above rounding errors
 _FINE, _COARSE = 0.8, 1.2  # the band's two sigmas, in pixels

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import fft
 
-from facegraph.arrays import Array, Floats
+from facegraph._support.arrays import Array, Floats
 from facegraph.descriptors.grid import PAPER_GRID, PatchGrid, as_grey, unit_length
 
 WAVELENGTHS = tuple(4 * math.sqrt(2) ** scale for scale in range(5))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facegraph.arrays import Array, Floats, Ints
+from facegraph._support.arrays import Array, Floats, Ints
 from facegraph.errors import InvalidInputError
 from facegraph.faces.alignment import Layout
 from facegraph.faces.face import Face

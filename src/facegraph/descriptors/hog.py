@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facegraph.arrays import Array, Floats
+from facegraph._support.arrays import Array, Floats
 from facegraph.descriptors.grid import PAPER_GRID, PatchGrid, as_grey, unit_length
 
 _CLIP = 0.2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facegraph.arrays import Array, Floats, Ints
+from facegraph._support.arrays import Array, Floats, Ints
 from facegraph.descriptors.grid import PAPER_GRID, PatchGrid, as_grey
 from facegraph.descriptors.rings import ring_samples
 

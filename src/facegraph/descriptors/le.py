@@ -11,8 +11,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from facegraph import models
-from facegraph.arrays import Array, Floats, Ints
+from facegraph import data
+from facegraph._support.arrays import Array, Floats, Ints
 from facegraph.descriptors.grid import PAPER_GRID, PatchGrid, as_grey, unit_length
 from facegraph.descriptors.rings import ring_samples
 from facegraph.errors import InvalidInputError
@@ -101,7 +101,7 @@ class LearnedDescriptor:
 @cache
 def built_in_le() -> LearnedDescriptor:
     """LE for the paper's crop and grid, as learned from FairFace's training faces."""
-    with np.load(models.FOLDER / "patches_le.npz") as stored:
+    with np.load(data.METHODS / "patches_le.npz") as stored:
         directions, thresholds, mean, axes = (
             stored[name].astype(np.float32) for name in ("directions", "thresholds", "mean", "axes")
         )

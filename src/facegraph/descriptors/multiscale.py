@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facegraph.arrays import Array, Floats
+from facegraph._support.arrays import Array, Floats
 from facegraph.descriptors.gabor import gabor
 from facegraph.descriptors.grid import as_grey, unit_length
 from facegraph.descriptors.hog import hog

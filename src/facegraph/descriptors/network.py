@@ -8,13 +8,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facegraph import models
-from facegraph.arrays import Floats, Pixels
+from facegraph import data
+from facegraph._support.arrays import Floats, Pixels
 from facegraph.errors import InvalidInputError
 from facegraph.faces.alignment import ARCFACE, STANDARD, Layout
 from facegraph.faces.face import Face
 from facegraph.models.registry import BUILT_IN_NAME, Model, active_model, sha256_of, verified_path
-from facegraph.runtime import Session
+from facegraph.models.session import Session
 
 
 class Description(NamedTuple):
@@ -77,7 +77,7 @@ def _session(network: Network) -> Session:
     return Session(network.folder / "descriptor.onnx")
 
 
-BUILT_IN = Network(models.FOLDER)
+BUILT_IN = Network(data.BUILT_IN)
 
 
 def active_network() -> Network:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from facegraph._support.files import PathLike, write_private
 from facegraph.descriptors.le import built_in_le
 from facegraph.errors import InvalidInputError, ModelError
 from facegraph.evaluation.pairs import main_face
 from facegraph.evaluation.patch_maps import PatchMaps, content_hash
-from facegraph.files import PathLike, write_private
 from facegraph.graphs.out_face import OutFaceNetwork
 from facegraph.images.folders import photo_files
 

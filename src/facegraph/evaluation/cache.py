@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from facegraph import __version__
-from facegraph.arrays import Array
+from facegraph._support.arrays import Array
+from facegraph._support.files import write_private
+from facegraph._support.home import cache_folder
 from facegraph.errors import InvalidInputError
-from facegraph.files import write_private
-from facegraph.home import cache_folder
 
 MAX_BYTES = 2 * 2**30
 

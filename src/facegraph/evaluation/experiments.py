@@ -6,7 +6,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
+from facegraph._workers.threads import map_ordered
 from facegraph.errors import InvalidInputError
 from facegraph.evaluation.pairs import Pair, photos_of
 from facegraph.evaluation.patch_maps import DESCRIPTORS, LEARNED_FROM_BANK, PatchMaps
@@ -17,7 +18,6 @@ from facegraph.graphs.in_face import in_face
 from facegraph.graphs.out_face import OUT_FACE_Z, OutFaceNetwork
 from facegraph.graphs.random_path import series_terms
 from facegraph.methods.baselines import BASELINES
-from facegraph.parallel import map_ordered
 
 MEASURES = (*BASELINES, "in-face", "out-face", "fusion")
 _CHUNK = 100

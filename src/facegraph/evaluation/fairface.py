@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from facegraph.tables import read_records
+from facegraph._support.tables import read_records
 
 CHILDREN = "Under 10"
 

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 import cv2
 import numpy as np
 
-from facegraph.arrays import Bools, Floats
+from facegraph._support.arrays import Bools, Floats
 from facegraph.evidence.grid import ON_FACE, PART_BOXES, SIDE, grid_to_photo, smoothed
 from facegraph.faces.alignment import invert, square_layout, warp
 from facegraph.faces.choice import central_face

@@ -7,17 +7,17 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from facegraph.arrays import Array, Floats
+from facegraph._support.arrays import Array, Floats
+from facegraph._support.files import PathLike
+from facegraph._support.progress import Progress, silent
+from facegraph._workers.threads import map_ordered
 from facegraph.errors import InvalidInputError, NoFaceError
 from facegraph.evaluation.plots import new_figure, save_figure
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
-from facegraph.files import PathLike
 from facegraph.methods import get_method
 from facegraph.methods.protocol import Method
 from facegraph.methods.whole_image import Search, read_pattern
-from facegraph.parallel import map_ordered
-from facegraph.progress import Progress, silent
 
 
 class Split(NamedTuple):

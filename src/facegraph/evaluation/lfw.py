@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from facegraph._support.tables import Row, read_rows
 from facegraph.errors import InvalidInputError
 from facegraph.evaluation.pairs import Pair
 from facegraph.images.folders import people_in
-from facegraph.tables import Row, read_rows
 
 _FIRST_REPORTING_FOLD = 5
 

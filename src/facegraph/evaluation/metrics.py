@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from facegraph.arrays import Bools, Floats
+from facegraph._support.arrays import Bools, Floats
 
 
 def best_threshold(scores: Floats, same: Bools) -> float:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from facegraph._support.tables import Record, Row, listed_path, read_records, read_rows
 from facegraph.errors import InvalidInputError
 from facegraph.evaluation.lfw import lfw_entry, read_lfw_pairs
 from facegraph.evaluation.pairs import FOLDS, Pair
 from facegraph.fitting.folds import people_of
-from facegraph.tables import Record, Row, listed_path, read_records, read_rows
 
 _NOUNS = ("photo", "image", "img", "file", "filename", "path", "face", "picture")
 _LABELS = {

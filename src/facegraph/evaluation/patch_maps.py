@@ -9,7 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from facegraph.arrays import Array, Floats
+from facegraph._support.arrays import Array, Floats
+from facegraph._support.progress import Progress, silent
+from facegraph._workers.threads import map_ordered
 from facegraph.descriptors.combined import combined
 from facegraph.descriptors.gabor import gabor
 from facegraph.descriptors.grid import PAPER_CROP, PAPER_GRID, PatchGrid, grey_crop, unit_length
@@ -22,8 +24,6 @@ from facegraph.evaluation.cache import DescriptorCache
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
 from facegraph.models.registry import detector_path
-from facegraph.parallel import map_ordered
-from facegraph.progress import Progress, silent
 
 PAPER_DESCRIPTORS = ("lbp", "hog", "gabor", "le")
 DESCRIPTORS = (*PAPER_DESCRIPTORS, "combined", "network")

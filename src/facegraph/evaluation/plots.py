@@ -4,8 +4,8 @@ import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from facegraph._support.files import PathLike, write_private
 from facegraph.errors import InvalidInputError, needs_extra
-from facegraph.files import PathLike, write_private
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

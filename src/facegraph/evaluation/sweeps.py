@@ -6,12 +6,12 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from facegraph._support.files import PathLike
 from facegraph.errors import InvalidInputError
 from facegraph.evaluation.experiments import PAPER_SETTINGS, Experiment, Settings, check_bank
 from facegraph.evaluation.pairs import Pair, photos_of
 from facegraph.evaluation.patch_maps import PatchMaps
 from facegraph.evaluation.plots import new_figure, save_figure
-from facegraph.files import PathLike
 
 # Each parameter's values, and the measures that it moves.
 SWEEPS: dict[str, tuple[tuple[Any, ...], tuple[str, ...]]] = {

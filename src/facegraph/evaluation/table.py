@@ -6,11 +6,11 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from facegraph._support.files import PathLike
 from facegraph.evaluation.experiments import MEASURES, PAPER_SETTINGS, Experiment, Settings, check_bank
 from facegraph.evaluation.pairs import Pair, photos_of
 from facegraph.evaluation.patch_maps import PAPER_DESCRIPTORS, PatchMaps
 from facegraph.evaluation.verification import Verification, check_folds, save_roc
-from facegraph.files import PathLike
 
 # The paper's accuracies in percent: a row for each of MEASURES, a column for each of PAPER_DESCRIPTORS.
 _PUBLISHED = {

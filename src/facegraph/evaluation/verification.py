@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from facegraph.arrays import Array, Bools, Floats, Ints
+from facegraph._support.arrays import Array, Bools, Floats, Ints
+from facegraph._support.files import PathLike
+from facegraph._support.progress import Progress, silent
+from facegraph._workers.threads import map_ordered
 from facegraph.errors import InvalidInputError
 from facegraph.evaluation import metrics
 from facegraph.evaluation.pairs import Pair, photos_of
 from facegraph.evaluation.plots import new_figure, save_figure
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
-from facegraph.files import PathLike
 from facegraph.fitting.refitting import IndexedPairs, Unfitted, refitter_for
 from facegraph.methods import get_method
 from facegraph.methods.protocol import Method
-from facegraph.parallel import map_ordered
-from facegraph.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facegraph.arrays import Floats, Pixels
+from facegraph._support.arrays import Floats, Pixels
 from facegraph.descriptors.network import BUILT_IN
 from facegraph.evidence.grid import PART_BOXES, SIDE, on_grid, part_means, smoothed
 from facegraph.faces.alignment import STANDARD

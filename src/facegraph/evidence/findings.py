@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from facegraph.arrays import Floats, Ints
+from facegraph._support.arrays import Floats, Ints
 from facegraph.evidence.grid import CENTRES, ON_FACE, PARTS, SIDE, grid_to_photo, smoothed
 from facegraph.evidence.scale import load_scale
 from facegraph.evidence.standing import Standing

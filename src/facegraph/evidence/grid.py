@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from facegraph.arrays import Array, Bools, Floats
+from facegraph._support.arrays import Array, Bools, Floats
 from facegraph.faces.alignment import STANDARD, invert, transform
 from facegraph.faces.face import Face
 from facegraph.methods.protocol import Agreement

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegraph import models
-from facegraph.arrays import Floats
+from facegraph import data
+from facegraph._support.arrays import Floats
 from facegraph.evidence.cues import CueMeter, Cues, Projection
 from facegraph.evidence.grid import ON_FACE, PARTS, on_grid, smoothed
 from facegraph.faces.face import Face
 from facegraph.methods.protocol import Agreement, Method
 
-NUMBERS_FILE = models.FOLDER / "evidence.npz"
+NUMBERS_FILE = data.BUILT_IN / "evidence.npz"
 _NORM = "norm:"
 # What each measurement adds to the map. The first three are in standard deviations, the last in log odds.
 _OWN, _TEXTURE, _CLIQUE, _PART = 0.2, 0.15, 0.12, 0.15

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
 from facegraph.calibration.model import Calibration
 from facegraph.faces.quality import Quality
 

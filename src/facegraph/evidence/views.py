@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facegraph.arrays import Floats, Pixels
+from facegraph._support.arrays import Floats, Pixels
 from facegraph.evidence.findings import Evidence
 from facegraph.evidence.grid import ON_FACE, smoothed
 from facegraph.faces.alignment import square_layout, transform, warp

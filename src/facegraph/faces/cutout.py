@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from facegraph.arrays import Floats, Pixels
+from facegraph._support.arrays import Floats, Pixels
 from facegraph.faces.alignment import STANDARD, invert, transform, warp, zoom_of
 from facegraph.images import Photo
 from facegraph.images.photo import shrink

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from facegraph.arrays import Floats, Ints, Pixels
+from facegraph._support.arrays import Floats, Ints, Pixels
 from facegraph.faces.alignment import STANDARD, invert, transform
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
 from facegraph.errors import InvalidInputError, NoFaceError
 from facegraph.faces.cutout import Cutout
 from facegraph.faces.detector import CENTRE, CONFIDENCE, LANDMARKS, SIZE, active_detector

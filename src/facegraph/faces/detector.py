@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facegraph.arrays import Floats, Pixels
+from facegraph._support.arrays import Floats, Pixels
 from facegraph.models.registry import detector_path
-from facegraph.runtime import Session
+from facegraph.models.session import Session
 
 _STRIDES = (8, 16, 32)
 _OUTPUTS = [f"{kind}_{stride}" for kind in ("cls", "obj", "bbox", "kps") for stride in _STRIDES]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from facegraph.arrays import Floats, Pixels
+from facegraph._support.arrays import Floats, Pixels
 from facegraph.faces.alignment import STANDARD, Layout
 from facegraph.faces.cutout import Cutout
 

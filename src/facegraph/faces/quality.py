@@ -7,8 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facegraph import models
-from facegraph.arrays import Floats, Pixels
+from facegraph import data
+from facegraph._support.arrays import Floats, Pixels
 from facegraph.faces.alignment import STANDARD, transform, zoom_of
 from facegraph.faces.face import Face
 
@@ -76,5 +76,5 @@ def _measure(face: Face) -> Quality:
 
 @cache
 def _weights() -> list[Floats]:
-    with np.load(models.FOLDER / "quality.npz") as stored:
+    with np.load(data.METHODS / "quality.npz") as stored:
         return [stored[name].astype(np.float32) for name in ("hidden", "hidden_bias", "output", "output_bias")]

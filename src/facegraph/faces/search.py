@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from facegraph.arrays import Floats, Pixels
+from facegraph._support.arrays import Floats, Pixels
 from facegraph.faces.alignment import invert, square_layout, transform, warp, zoom_of
 from facegraph.faces.detector import CONFIDENCE, LANDMARKS, POINTS, SIZE, Detector, merge
 from facegraph.images import Photo

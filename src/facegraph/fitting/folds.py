@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from facegraph.arrays import Bools, Ints
+from facegraph._support.arrays import Bools, Ints
 from facegraph.errors import InvalidInputError
 from facegraph.fitting.refitting import IndexedPairs
 

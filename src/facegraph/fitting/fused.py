@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from facegraph.arrays import Array, Bools, Floats
+from facegraph._support.arrays import Array, Bools, Floats
 from facegraph.descriptors.network import Description, Network
-from facegraph.faces import setting
+from facegraph.faces import lighting as setting
 from facegraph.faces.face import Face
-from facegraph.fitting.material import Views, condition_pairs, stranger_pairs, true_pairs
 from facegraph.fitting.refitting import IndexedPairs
+from facegraph.fitting.samples import Views, condition_pairs, stranger_pairs, true_pairs
 from facegraph.methods.fused import Fused, FusedNumbers, load_fused
 from facegraph.methods.protocol import Template
 

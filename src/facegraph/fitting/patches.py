@@ -7,7 +7,8 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.utils.extmath import randomized_svd
 
-from facegraph.arrays import Array, Bools, Floats, Ints
+from facegraph._support.arrays import Array, Bools, Floats, Ints
+from facegraph._workers.threads import map_ordered
 from facegraph.descriptors.grid import unit_length
 from facegraph.descriptors.multiscale import Multiscale
 from facegraph.faces.face import Face
@@ -15,7 +16,6 @@ from facegraph.fitting.folds import people_of, training_pairs
 from facegraph.fitting.refitting import IndexedPairs
 from facegraph.fitting.svm import Svm, fit_svm
 from facegraph.methods.patches import FaceSpace, Patches, PatchNetworks, crowding, load_patches, whole_face_features
-from facegraph.parallel import map_ordered
 
 PROTOTYPES = 64
 PLACES = 256

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from facegraph.arrays import Array, Bools, Floats, Ints
+from facegraph._support.arrays import Array, Bools, Floats, Ints
 from facegraph.faces.face import Face
 from facegraph.methods.protocol import Method
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from facegraph.arrays import Bools, Floats
+from facegraph._support.arrays import Bools, Floats
 from facegraph.errors import InvalidInputError
 
 ALPHAS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9)  # the first wins a tie

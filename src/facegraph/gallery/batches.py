@@ -9,20 +9,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
+from facegraph._support.files import PathLike
+from facegraph._workers.cluster import map_on_cluster
+from facegraph._workers.processes import map_photos
 from facegraph.errors import ModelError, UnreadableImageError
 from facegraph.faces.detection import detect
 from facegraph.faces.face import Face
 from facegraph.faces.quality import quality_of
-from facegraph.files import PathLike
 from facegraph.gallery.records import Record, pack
 from facegraph.images import ImageSource
 from facegraph.images.folders import photo_files
 from facegraph.methods import get_method
 from facegraph.methods.fused import Fused, load_fused
 from facegraph.methods.protocol import Method, Template, template_of
-from facegraph.processes import map_photos
-from facegraph.scheduler import map_on_cluster
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from facegraph.arrays import Bools, Floats, Ints
+from facegraph._support.arrays import Bools, Floats, Ints
+from facegraph._support.progress import Progress, silent
 from facegraph.calibration.model import Calibration
 from facegraph.errors import GalleryError, InvalidInputError
 from facegraph.gallery.positions import Snapshot
@@ -20,7 +21,6 @@ from facegraph.gallery.scoring import Judge, Templates
 from facegraph.gallery.store import Store
 from facegraph.graphs.linkage import agglomerate, average_linkage, group_means, in_parts
 from facegraph.graphs.scaled_distances import distance_factors, distances_to, nearest_in_rows, row_blocks
-from facegraph.progress import Progress, silent
 
 # Chosen on LFW's fitting half, whole and in small sets of much-photographed people.
 FORGIVEN_SPREAD = 0.35

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
 from facegraph.faces.quality import quality_of
 from facegraph.gallery.batches import Probe
 from facegraph.gallery.positions import Snapshot

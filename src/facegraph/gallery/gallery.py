@@ -5,12 +5,13 @@ from functools import partial
 from numbers import Integral
 from typing import Self
 
+from facegraph._support.files import PathLike
+from facegraph._support.progress import Progress, silent
 from facegraph.calibration.model import Calibration
 from facegraph.errors import GalleryError, InvalidInputError, UnreadableImageError
 from facegraph.faces.choice import choose_face
 from facegraph.faces.detection import detect
 from facegraph.faces.face import Face
-from facegraph.files import PathLike
 from facegraph.gallery import removal
 from facegraph.gallery.batches import Paths, Probe, as_paths, files_in, in_groups, probe_of, probes_in, spread
 from facegraph.gallery.clustering import Group, check_looseness, cluster_faces
@@ -25,7 +26,6 @@ from facegraph.gallery.scoring import DEFAULT_RISK, Judge, Templates, judge_for
 from facegraph.gallery.store import NotInGalleryError, Store
 from facegraph.images import ImageSource
 from facegraph.methods.protocol import Method
-from facegraph.progress import Progress, silent
 
 
 class Gallery:

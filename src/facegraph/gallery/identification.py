@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
 from facegraph.faces.face import Face
 from facegraph.faces.quality import quality_of
 from facegraph.gallery.batches import Probe

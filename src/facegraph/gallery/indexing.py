@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from facegraph._support.progress import Progress
 from facegraph.errors import UnreadableImageError
 from facegraph.gallery.batches import digest_of, files_in, in_groups, records_in, spread
 from facegraph.gallery.records import Record, files_with, insert
 from facegraph.gallery.store import Store
 from facegraph.methods.fused import load_fused
-from facegraph.progress import Progress
 
 _COPIES_CHECKED = 16
 

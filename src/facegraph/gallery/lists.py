@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from facegraph._support.tables import Record, listed_path, read_records
 from facegraph.errors import InvalidInputError
 from facegraph.gallery.enrolment import Entry
 from facegraph.gallery.names import name_key
-from facegraph.tables import Record, listed_path, read_records
 
 LIST_SUFFIXES = (".csv", ".tsv", ".txt")
 _COLUMNS = {

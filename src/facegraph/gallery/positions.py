@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegraph.arrays import Floats, Ints
+from facegraph._support.arrays import Floats, Ints
+from facegraph._support.progress import Progress
+from facegraph._workers.threads import map_ordered
 from facegraph.errors import GalleryError, UnreadableImageError
 from facegraph.faces.face import Box
 from facegraph.gallery.batches import fused_with_key, in_groups
 from facegraph.gallery.records import FLOAT, Crop, Description, damaged_crop, describe, unpack
 from facegraph.gallery.store import Store
 from facegraph.methods.fused import load_fused
-from facegraph.parallel import map_ordered
-from facegraph.progress import Progress
 
 _ROWS_AT_ONCE = 8192
 _ENROLLED = "faces INDEXED BY faces_enrolled WHERE person IS NOT NULL"

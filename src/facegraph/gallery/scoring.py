@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from facegraph.arrays import Floats
-from facegraph.calibration.choice import calibration_for
+from facegraph._support.arrays import Floats
+from facegraph._support.files import PathLike
 from facegraph.calibration.model import Calibration, check_rate, one_in
 from facegraph.comparison import Comparison, compare
 from facegraph.faces.face import Face
 from facegraph.faces.quality import Quality
-from facegraph.files import PathLike
 from facegraph.gallery.records import StoredFace
 from facegraph.gallery.store import Store
 from facegraph.methods import get_method
+from facegraph.methods.calibrations import calibration_for
 from facegraph.methods.fused import Fused, load_fused
 from facegraph.methods.protocol import Method, Template
 

@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from facegraph._support.files import PathLike
 from facegraph.errors import GalleryError
-from facegraph.files import PathLike
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"FGal")

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from facegraph.arrays import Array, Ints
+from facegraph._support.arrays import Array, Ints
 from facegraph.errors import InvalidInputError
 from facegraph.graphs.cliques import (
     PAPER_TOLERANCES,

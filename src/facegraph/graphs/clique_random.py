@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from facegraph.arrays import Array, Bools, Ints
+from facegraph._support.arrays import Array, Bools, Ints
 from facegraph.errors import InvalidInputError
 from facegraph.graphs.cliques import (
     PAPER_TOLERANCES,

@@ -11,7 +11,7 @@ from numbers import Real
 
 import numpy as np
 
-from facegraph.arrays import Array, Ints
+from facegraph._support.arrays import Array, Ints
 from facegraph.errors import InvalidInputError
 from facegraph.graphs.jit import kernel
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegraph.arrays import Floats, Ints
+from facegraph._support.arrays import Floats, Ints
 from facegraph.errors import InvalidInputError
 from facegraph.graphs.jit import kernel, summing_kernel
 from facegraph.graphs.random_path import DEFAULT_Z, KnnGraph, path_sum, series_terms, to_transitions

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from facegraph.arrays import Bools, Floats, Ints
+from facegraph._support.arrays import Bools, Floats, Ints
 from facegraph.graphs.scaled_distances import distance_factors
 
 # Given every node's group and E x 2 pairs of groups, how unlike each pair is.

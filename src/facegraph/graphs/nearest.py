@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facegraph.arrays import Floats, Ints
+from facegraph._support.arrays import Floats, Ints
 from facegraph.graphs.jit import kernel
 
 _BLOCK = 400_000  # distances held at once, so that they stay in the processor's cache

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facegraph.arrays import Floats, Ints
+from facegraph._support.arrays import Floats, Ints
 from facegraph.graphs.jit import summing_kernel
 
 

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegraph.arrays import Array, Floats, Ints
+from facegraph._support.arrays import Array, Floats, Ints
+from facegraph._workers.threads import map_ordered
 from facegraph.errors import InvalidInputError
 from facegraph.graphs.in_face import neighbourhoods
 from facegraph.graphs.jit import kernel
 from facegraph.graphs.nearest import nearest
 from facegraph.graphs.random_path import path_sum, series_terms, to_transitions
-from facegraph.parallel import map_ordered
 
 MOST_FACES = 2**16  # nodes are numbered in 16 bits
 # Values up to 0.5 score alike, and with a small one the series ends after two steps.

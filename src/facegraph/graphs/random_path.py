@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegraph.arrays import Floats, Ints
+from facegraph._support.arrays import Floats, Ints
 from facegraph.errors import InvalidInputError
 from facegraph.graphs.jit import kernel
 

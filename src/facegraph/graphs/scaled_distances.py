@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
-from facegraph.arrays import Floats, Ints
+from facegraph._support.arrays import Floats, Ints
+from facegraph._workers.threads import map_ordered
 from facegraph.graphs.jit import kernel, summing_kernel
-from facegraph.parallel import map_ordered
 
 _TILE = (512, 2048)
 _ROWS_A_PART = 100_000  # long enough to be worth a thread

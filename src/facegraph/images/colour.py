@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from facegraph.arrays import Array, Pixels
+from facegraph._support.arrays import Array, Pixels
 
 _SAMPLED_VALUES = 1_000_000
 

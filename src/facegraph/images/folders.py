@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from facegraph._support.files import PathLike
 from facegraph.errors import InvalidInputError
-from facegraph.files import PathLike
 from facegraph.images.reading import FORMATS
 
 _PHOTO_SUFFIXES = frozenset(

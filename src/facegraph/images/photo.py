@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import cv2
 
-from facegraph.arrays import Pixels
+from facegraph._support.arrays import Pixels
 
 
 @dataclass(eq=False)

@@ -16,9 +16,9 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
-from facegraph.arrays import Array, Pixels
+from facegraph._support.arrays import Array, Pixels
+from facegraph._support.files import PathLike
 from facegraph.errors import FaceGraphError, UnreadableImageError
-from facegraph.files import PathLike
 from facegraph.images.colour import array_to_rgb, image_to_rgb
 from facegraph.images.photo import Photo
 

@@ -5,8 +5,8 @@ from functools import cache, cached_property
 import cv2
 import numpy as np
 
-from facegraph import models
-from facegraph.arrays import Bools, Floats
+from facegraph import data
+from facegraph._support.arrays import Bools, Floats
 from facegraph.calibration.model import Calibration
 from facegraph.descriptors.directions import fine_detail, gradient_directions
 from facegraph.faces.alignment import Layout, invert, transform
@@ -18,7 +18,7 @@ from facegraph.methods.protocol import Agreement, Template, template_of
 # Chosen on Yale A, with and without simulated side light, and on LFW's fitting half.
 LAYOUT = Layout((96, 108), ((25.7, 36.0), (70.3, 36.0), (48.0, 58.7), (28.3, 81.0), (67.7, 81.0)))
 TOLERANCES = Tolerances(gradient=40, angle=20)
-CALIBRATION_FILE = models.FOLDER / "cliques_calibration.json"
+CALIBRATION_FILE = data.METHODS / "cliques.json"
 _CELL = 4
 
 

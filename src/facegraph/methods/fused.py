@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
+from facegraph._support.files import write_private
 from facegraph.calibration.model import Calibration
 from facegraph.descriptors.network import Description, Network, active_network
 from facegraph.errors import ModelError
-from facegraph.faces import setting
+from facegraph.faces import lighting as setting
 from facegraph.faces.face import Face
-from facegraph.files import write_private
 from facegraph.graphs.in_face import in_face
 from facegraph.graphs.neighbourhood import nearest, project
 from facegraph.methods.protocol import Agreement, Template, template_of

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegraph import models
-from facegraph.arrays import Floats
+from facegraph import data
+from facegraph._support.arrays import Floats
 from facegraph.calibration.model import Calibration
 from facegraph.descriptors.grid import PAPER_CROP, PAPER_GRID, grey_crop, unit_length
 from facegraph.descriptors.multiscale import Multiscale
@@ -19,8 +19,8 @@ from facegraph.graphs.neighbourhood import project
 from facegraph.graphs.out_face import OUT_FACE_Z, OutFaceNetwork, SubNetwork
 from facegraph.methods.protocol import Agreement, Template, template_of
 
-NUMBERS_FILE = models.FOLDER / "patches.npz"
-CALIBRATION_FILE = models.FOLDER / "patches.json"
+NUMBERS_FILE = data.METHODS / "patches.npz"
+CALIBRATION_FILE = data.METHODS / "patches.json"
 _K_OUT = _R_NN = 2  # among so few prototypes, each stands for many faces
 _CROWD = 0.05  # the share of the typical places that count as near a face
 _IN_BYTES = ("axes", "projection")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
-from facegraph.arrays import Array, Floats
+from facegraph._support.arrays import Array, Floats
 from facegraph.calibration.model import Calibration
 from facegraph.faces.alignment import Layout
 from facegraph.faces.face import Face

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import cv2
 import numpy as np
 
-from facegraph.arrays import Array, Bools, Floats, Pixels
+from facegraph._support.arrays import Array, Bools, Floats, Pixels
 from facegraph.descriptors.directions import gradient_directions
 from facegraph.errors import InvalidInputError
 from facegraph.faces.alignment import STANDARD, invert, transform

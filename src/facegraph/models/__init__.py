@@ -1,5 +1,1 @@
-"""The built-in networks and fitted numbers, which `training/` rebuilds, and the user's own networks."""
-
-from pathlib import Path
-
-FOLDER = Path(__file__).parent
+"""The networks: which there are, which are in use, adding one, and running one."""

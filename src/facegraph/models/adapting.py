@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from facegraph.arrays import Array
+from facegraph._support.arrays import Array
 from facegraph.errors import ModelError, needs_extra
 from facegraph.models.presets import DETECTOR_PRESET, Preset
-from facegraph.runtime import Session
+from facegraph.models.session import Session
 
 with needs_extra("models", "Adding a model"):
     import onnx

@@ -5,8 +5,8 @@ import re
 import tempfile
 from pathlib import Path
 
+from facegraph._support.files import PathLike
 from facegraph.errors import InvalidInputError, ModelError
-from facegraph.files import PathLike
 from facegraph.models.presets import DETECTOR_PRESET, PRESET_NAMES, PRESETS
 from facegraph.models.registry import BUILT_IN_NAME, Model, folder_for, get_model, models_folder, sha256_of
 from facegraph.models.sources import check_size, locate

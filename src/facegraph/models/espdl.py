@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegraph.arrays import Array, Floats
+from facegraph._support.arrays import Array, Floats
 
 _HEADER = 16
 _INTEGER_TYPES = {3: "i1", 6: "<i4"}

@@ -9,10 +9,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from facegraph import home
+from facegraph import data
+from facegraph._support import home
+from facegraph._support.files import write_private
 from facegraph.errors import InvalidInputError, ModelError
-from facegraph.files import write_private
-from facegraph.models import FOLDER
 
 KINDS = ("descriptor", "detector")
 BUILT_IN_NAME = "built-in"
@@ -59,7 +59,7 @@ class Model:
         write_private(self.folder / MANIFEST, json.dumps(fields, indent=1).encode())
 
 
-_BUILT_IN = {kind: Model(FOLDER, BUILT_IN_NAME, kind, "facegraph") for kind in KINDS}
+_BUILT_IN = {kind: Model(data.BUILT_IN, BUILT_IN_NAME, kind, "facegraph") for kind in KINDS}
 
 
 def models_folder() -> Path:

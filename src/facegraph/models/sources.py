@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from facegraph._support.files import PathLike
 from facegraph.errors import InvalidInputError, ModelError, needs_extra
-from facegraph.files import PathLike
 from facegraph.models.presets import PUBLISHED
 
 MAX_BYTES = 2**30

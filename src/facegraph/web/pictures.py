@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-from facegraph.arrays import Pixels
+from facegraph._support.arrays import Pixels
 from facegraph.faces.alignment import square_layout
 from facegraph.faces.face import Face
 from facegraph.images import Photo

@@ -9,13 +9,13 @@ from typing import Annotated, Any, TypeVar
 import anyio.to_thread
 from fastapi import Depends, Request
 
-from facegraph.calibration.choice import calibration_for
+from facegraph._support.files import PathLike
+from facegraph._support.home import data_folder
+from facegraph._workers.threads import cores
 from facegraph.calibration.model import Calibration
-from facegraph.files import PathLike
 from facegraph.gallery import Gallery
-from facegraph.home import data_folder
 from facegraph.methods import get_method
-from facegraph.parallel import cores
+from facegraph.methods.calibrations import calibration_for
 
 Result = TypeVar("Result")
 

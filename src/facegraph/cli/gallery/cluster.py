@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from facegraph._support.files import write_private
 from facegraph.cli.gallery.common import BOX_COLUMNS, CsvFile, Scheduler, check_output, counted, open_gallery, table
 from facegraph.cli.gallery.people import report_problems
 from facegraph.cli.options import AsJson, CalibrationFile
 from facegraph.cli.output import ERROR, notice, say, say_json
 from facegraph.errors import InvalidInputError
-from facegraph.files import write_private
 
 if TYPE_CHECKING:
     from facegraph.gallery import Gallery, Group

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from facegraph._support.files import write_private
 from facegraph.cli.output import progress
 from facegraph.errors import InvalidInputError
-from facegraph.files import write_private
 
 if TYPE_CHECKING:
     from facegraph.gallery import Gallery

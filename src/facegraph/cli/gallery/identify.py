@@ -118,7 +118,7 @@ def _draw(photo: "IdentifiedPhoto", annotated: OutputFolder | None, explained: O
         if explained and found.name is not None:
             found.candidates[0].comparison().save(explained.path_for(photo.file, f"face{number}.evidence.png"))
     if annotated and photo.faces:
-        from facegraph.files import write_private
+        from facegraph._support.files import write_private
         from facegraph.gallery.annotation import annotated_pages
 
         try:

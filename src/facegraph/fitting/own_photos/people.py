@@ -10,15 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from facegraph.arrays import Array, Bools, Ints
+from facegraph._support.arrays import Array, Bools, Ints
+from facegraph._support.files import PathLike
+from facegraph._support.progress import Progress
+from facegraph._support.tables import read_records
 from facegraph.errors import InvalidInputError, NoFaceError, SeveralFacesError, UnreadableImageError
 from facegraph.faces.choice import choose_face
 from facegraph.faces.face import Face
-from facegraph.files import PathLike
-from facegraph.fitting.material import CLEAN, FaceSet, Views, describe_people
+from facegraph.fitting.samples import CLEAN, FaceSet, Views, describe_people
 from facegraph.images.folders import people_in
-from facegraph.progress import Progress
-from facegraph.tables import read_records
 
 FEWEST_PEOPLE = 30
 _FEWEST_WITH_TWO, _FEWEST_PHOTOS = 20, 80  # photos counted up to three a person

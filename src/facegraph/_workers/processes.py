@@ -14,9 +14,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
 
+from facegraph._workers.own_process import tune_own_process
+from facegraph._workers.threads import chunks_of, cores, map_chunk, map_ordered
 from facegraph.errors import FaceGraphError
-from facegraph.parallel import chunks_of, cores, map_chunk, map_ordered
-from facegraph.tuning import tune_own_process
 
 File = TypeVar("File", bound=Path | None)
 Result = TypeVar("Result")
@@ -24,7 +24,9 @@ Result = TypeVar("Result")
 LONG_BATCH = 600  # fewer photos are done as soon by threads, which need not load the networks again
 _MOST_WORKERS = 16  # each holds the networks, and the parent cannot keep up with more
 _PHOTOS_A_TASK = 4
-_WORKER = "import sys; sys.path[:] = sys.argv[2:]; from facegraph.processes import serve; serve(int(sys.argv[1]))"
+_WORKER = (
+    "import sys; sys.path[:] = sys.argv[2:]; from facegraph._workers.processes import serve; serve(int(sys.argv[1]))"
+)
 
 
 def map_photos(work: Callable[[File], Result], photos: Iterable[File], count: int) -> Iterator[Result]:

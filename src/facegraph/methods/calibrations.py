@@ -1,8 +1,8 @@
 """Which calibration a comparison uses."""
 
+from facegraph._support.files import PathLike
 from facegraph.calibration.model import Calibration
 from facegraph.errors import ModelError
-from facegraph.files import PathLike
 from facegraph.methods.protocol import Method
 
 

@@ -10,9 +10,9 @@ from sample_photos import write_orl
 
 import facegraph
 from facegraph import InvalidInputError, MissingExtraError, ModelError
+from facegraph.fitting.own_photos.calibrating import calibrate
+from facegraph.fitting.own_photos.people import supported_rate
 from facegraph.methods import get_method
-from facegraph.recalibration.calibrating import calibrate
-from facegraph.recalibration.people import supported_rate
 
 GROUPS = {f"s{person}": "early" if person <= 15 else "$late" for person in range(1, 31)}
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
+from facegraph._support.files import PathLike
+from facegraph.calibration.checks import STATED_RATES, RateCheck, check_rate_on, draw_rates
 from facegraph.calibration.model import DEFAULT_FMR, Calibration, one_in
 from facegraph.evaluation.plots import new_figure, save_figure
-from facegraph.evaluation.rates import STATED_RATES, RateCheck, check_rate_on, draw_rates
-from facegraph.files import PathLike
-from facegraph.recalibration.people import ENOUGH_PEOPLE
+from facegraph.fitting.own_photos.people import ENOUGH_PEOPLE
 
 _MOST_PANELS = 12
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from facegraph.arrays import Floats
-from facegraph.calibration.fitting import ScoredPairs
+from facegraph._support.arrays import Floats
 from facegraph.calibration.model import Calibration
+from facegraph.fitting.rates import ScoredPairs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from facegraph import InvalidInputError
-from facegraph.tables import listed_path, read_records
+from facegraph._support.tables import listed_path, read_records
 
 COLUMNS = {"name": ("person",), "photo": ("file",)}
 EXPECTED = [{"name": "Müller, José", "photo": "a b.jpg"}, {"name": "=Ada", "photo": "c.jpg"}]

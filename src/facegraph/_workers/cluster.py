@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from facegraph._workers.threads import chunks_of, map_chunk
 from facegraph.errors import InvalidInputError, needs_extra
-from facegraph.parallel import chunks_of, map_chunk
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -7,10 +7,10 @@ import numpy as np
 
 from facegraph.descriptors.network import Network
 from facegraph.fitting.fused import fit_fused, with_templates
-from facegraph.fitting.material import CLEAN, Views
+from facegraph.fitting.own_photos.people import only
+from facegraph.fitting.samples import CLEAN, Views
 from facegraph.methods.fused import Fused
 from facegraph.methods.protocol import Template
-from facegraph.recalibration.people import only
 
 _BANK_A_PERSON = 2
 _FOLDS = 10

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import charset_normalizer
 
+from facegraph._support.files import PathLike
 from facegraph.errors import InvalidInputError
-from facegraph.files import PathLike
 
 MAX_BYTES = 256 * 2**20
 _SEPARATORS = "\t;,|"

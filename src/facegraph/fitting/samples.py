@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegraph.arrays import Array, Floats, Ints
-from facegraph.calibration.fitting import ScoredPairs, fit_calibration
+from facegraph._support.arrays import Array, Floats, Ints
+from facegraph._support.progress import Progress, silent
+from facegraph._workers.threads import map_ordered
 from facegraph.calibration.model import Calibration
 from facegraph.faces.choice import central_face
 from facegraph.faces.degradation import DEGRADATIONS, Degradation, degraded_face
 from facegraph.faces.face import Face
 from facegraph.faces.quality import Quality, quality_of
+from facegraph.fitting.rates import ScoredPairs, fit_calibration
 from facegraph.methods.protocol import Method
-from facegraph.parallel import map_ordered
-from facegraph.progress import Progress, silent
 
 CLEAN = "clean"
 _CHUNK = 2000

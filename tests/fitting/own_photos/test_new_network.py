@@ -8,16 +8,16 @@ from networks import as_sface
 from sample_photos import orl
 
 import facegraph
-from facegraph import ModelError, models
+from facegraph import ModelError, data
 from facegraph.descriptors.network import network_of
 from facegraph.fitting.fused import record_of, with_templates
-from facegraph.fitting.material import CLEAN, describe_people
+from facegraph.fitting.own_photos.calibrating import calibrate
+from facegraph.fitting.own_photos.network import fit_network
+from facegraph.fitting.samples import CLEAN, describe_people
 from facegraph.images.folders import people_in
 from facegraph.methods.fused import Fused
 from facegraph.models.adding import add_model
 from facegraph.models.registry import get_model, use_model
-from facegraph.recalibration.calibrating import calibrate
-from facegraph.recalibration.network import fit_network
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def test_calibrating_gives_it_verdicts_of_its_own(report, in_use, orl_face):
     assert not any(others)
     assert same[0].calibration == report.calibration
     with pytest.raises(ModelError, match="another method or model"):
-        facegraph.compare(orl_face(31, 1), orl_face(31, 2), calibration=models.FOLDER / "fused.json")
+        facegraph.compare(orl_face(31, 1), orl_face(31, 2), calibration=data.BUILT_IN / "fused.json")
 
 
 def test_evidence_works_on_its_patch_map(in_use, orl_face):

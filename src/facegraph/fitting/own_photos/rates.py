@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from facegraph.arrays import Floats, Ints
-from facegraph.calibration.fitting import ERRORS_NEEDED, fit_calibration
+from facegraph._support.arrays import Floats, Ints
 from facegraph.calibration.model import Calibration
-from facegraph.fitting.material import (
+from facegraph.fitting.own_photos.people import only, supported_rate
+from facegraph.fitting.rates import ERRORS_NEEDED, fit_calibration
+from facegraph.fitting.samples import (
     CLEAN,
     FaceSet,
     Pairs,
@@ -20,7 +21,6 @@ from facegraph.fitting.material import (
     true_pairs,
 )
 from facegraph.methods.protocol import Method
-from facegraph.recalibration.people import only, supported_rate
 
 MOST_PAIRS, _MOST_DEGRADED_PAIRS = 200_000, 8000
 _FEWEST_PAIRS = 25 * ERRORS_NEEDED

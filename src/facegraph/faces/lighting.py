@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
 from facegraph.faces.face import Face
 from facegraph.faces.quality import cell_textures
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, ndtri
 
-from facegraph.arrays import Floats
+from facegraph._support.arrays import Floats
 from facegraph.calibration.model import Calibration, pair_flaws
 from facegraph.errors import InvalidInputError
 

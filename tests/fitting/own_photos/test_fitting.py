@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from facegraph.calibration.model import RARE_FOR_TRUE_PAIRS
-from facegraph.fitting.material import CLEAN, FaceSet
-from facegraph.recalibration.fitting import fit_rates
+from facegraph.fitting.own_photos.rates import fit_rates
+from facegraph.fitting.samples import CLEAN, FaceSet
 
 # Made-up people are points, and their photos lie around them: the true rates can be simulated.
 METHOD = SimpleNamespace(name="points", key="points", score=lambda a, b: -float(np.abs(a - b).sum()))

@@ -4,7 +4,7 @@ import threading
 import psutil
 import pytest
 
-from facegraph import processes
+from facegraph._workers import processes
 from facegraph.errors import FaceGraphError, InvalidInputError
 from facegraph.gallery import Gallery
 
@@ -14,7 +14,7 @@ def short_batches_are_long(monkeypatch, pytestconfig):
     monkeypatch.syspath_prepend(pytestconfig.rootpath)  # workers import this module
     monkeypatch.setattr(processes, "LONG_BATCH", 5)
     monkeypatch.setattr(processes, "cores", lambda: 2)
-    monkeypatch.setattr("facegraph.parallel.cores", lambda: 2)
+    monkeypatch.setattr("facegraph._workers.threads.cores", lambda: 2)
     before = set(psutil.Process().children())
     yield
     assert set(psutil.Process().children()) <= before

@@ -6,7 +6,7 @@ import sys
 import pytest
 from distributed import Client, LocalCluster
 
-from facegraph import scheduler
+from facegraph._workers import cluster as scheduler
 from facegraph.errors import InvalidInputError, MissingExtraError
 from facegraph.gallery import Gallery, plan_enrolment
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from facegraph.arrays import Array
+from facegraph._support.arrays import Array
 from facegraph.errors import ModelError
 
 # onnxruntime's official builds send usage events unless this is set before they load (see its Privacy.md).

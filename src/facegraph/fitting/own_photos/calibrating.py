@@ -8,25 +8,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegraph.arrays import Array, Ints
-from facegraph.calibration.choice import calibration_for
-from facegraph.calibration.fitting import ERRORS_NEEDED
+from facegraph._support.arrays import Array, Ints
+from facegraph._support.files import PathLike
+from facegraph._support.progress import Progress, silent
+from facegraph.calibration.checks import stated_rates
 from facegraph.calibration.model import DEFAULT_FMR, Calibration, one_in
 from facegraph.descriptors.network import network_of
 from facegraph.errors import InvalidInputError, ModelError
-from facegraph.evaluation.rates import stated_rates
-from facegraph.files import PathLike
 from facegraph.fitting.fused import record_of, with_templates
-from facegraph.fitting.material import CLEAN, FaceSet, Views, score_pairs, stranger_pairs, true_pairs
+from facegraph.fitting.own_photos.network import fit_network
+from facegraph.fitting.own_photos.people import People, only, read_people, supported_rate
+from facegraph.fitting.own_photos.rates import MOST_PAIRS, fit_rates, is_measurable, strangers_among
+from facegraph.fitting.own_photos.report import CalibrationReport, HeldOut
+from facegraph.fitting.rates import ERRORS_NEEDED
+from facegraph.fitting.samples import CLEAN, FaceSet, Views, score_pairs, stranger_pairs, true_pairs
 from facegraph.methods import get_method
+from facegraph.methods.calibrations import calibration_for
 from facegraph.methods.fused import load_fused
 from facegraph.methods.protocol import Method
 from facegraph.models.registry import BUILT_IN_NAME, Model, active_model, get_model
-from facegraph.progress import Progress, silent
-from facegraph.recalibration.fitting import MOST_PAIRS, fit_rates, is_measurable, strangers_among
-from facegraph.recalibration.network import fit_network
-from facegraph.recalibration.people import People, only, read_people, supported_rate
-from facegraph.recalibration.report import CalibrationReport, HeldOut
 
 _MOST_CHECKED_PAIRS = 60_000
 _LOW_ACCEPTANCE = 0.5

@@ -1,0 +1,1 @@
+"""Spreading per-photo work over threads, processes or a Dask cluster."""
