@@ -1,14 +1,9 @@
 """How well rates that were fitted to 100 people hold for others.
 
-usage: python benchmarks/calibration.py DATA [DESCRIPTOR.onnx]
-
 Each draw calibrates on 100 people of LFW's fitting half, three photos each, and is checked on the reporting half.
 With a descriptor, each draw also fits its bank, as `facegraph calibrate` does after `facegraph models add`.
 """
 
-import os
-import sys
-import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +11,7 @@ import numpy as np
 
 from facegraph.calibration.checks import STATED_RATES, check_rate_on, stated_rates
 from facegraph.calibration.model import DEFAULT_FMR, Calibration, one_in
-from facegraph.descriptors.network import BUILT_IN, Network, network_of
+from facegraph.descriptors.network import BUILT_IN, network_of
 from facegraph.evaluation.lfw import lfw_halves
 from facegraph.fitting.fused import record_of, with_templates
 from facegraph.fitting.own_photos.network import fit_network
@@ -30,7 +25,8 @@ DRAWS = 8
 CHECKED_PAIRS = 100_000
 
 
-def main(data: Path, network: Network) -> None:
+def main(data: Path, descriptor: Path | None = None) -> None:
+    network = network_of(add_model(descriptor)) if descriptor else BUILT_IN
     fitting, reporting = (half.values() for half in lfw_halves(data / "lfw"))
     describe = partial(describe_people, describe=partial(record_of, network))
     pool = describe([own[:3] for own in fitting if len(own) >= 3], degraded_share=network is not BUILT_IN)
@@ -65,11 +61,3 @@ def main(data: Path, network: Network) -> None:
         print(f"{label}: {np.median(column):.3f} ({column.min():.3f} to {column.max():.3f})")
     if network is BUILT_IN:
         print("the built-in rates, in the same order:", np.round(figures(method, method.calibration), 3))
-
-
-if __name__ == "__main__":
-    if len(sys.argv) not in (2, 3):
-        sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["FACEGRAPH_HOME"] = home
-        main(Path(sys.argv[1]), network_of(add_model(Path(sys.argv[2]))) if sys.argv[2:] else BUILT_IN)

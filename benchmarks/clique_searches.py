@@ -1,11 +1,8 @@
 """Rank-1 accuracy of the three clique searches, on Yale A and in the paper's experiment of 100 people on LFW.
 
-usage: python benchmarks/clique_searches.py DATA
-
 DATA holds yale/ and lfw/. The people are drawn from LFW's reporting half, with seed 0.
 """
 
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,7 +45,3 @@ def main(data: Path) -> None:
     for method in METHOD_NAMES:
         cmc = identify(hundred, method).cmc
         print(f'method="{method}"; LFW, aligned: {cmc[0]:.1%}, within rank 10 {cmc[9]:.1%}')
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -1,12 +1,9 @@
 """How fast the clique searches are, and accuracy next to time for the two papers' methods and OpenCV's LBPH.
 
-usage: python benchmarks/cliques.py DATA [--lbph-python PYTHON]
-
-DATA holds yale/ and orl/. PYTHON is an interpreter with opencv-contrib-python-headless, which cannot share an
+DATA holds yale/ and orl/. --lbph-python is an interpreter with opencv-contrib-python-headless, which cannot share an
 environment with the OpenCV that facegraph uses. Times are one core's, after detection, which all methods share.
 """
 
-import argparse
 import json
 import subprocess
 import tempfile
@@ -49,7 +46,7 @@ def with_lbph(python: str, references: list[Face], probes: list[Face]) -> tuple[
     )
     with tempfile.TemporaryDirectory() as scratch:
         np.savez(crops := Path(scratch, "crops.npz"), references=known, probes=seen)
-        answer = json.loads(subprocess.check_output([python, Path(__file__).with_name("lbph_worker.py"), crops]))
+        answer = json.loads(subprocess.check_output([python, Path(__file__).parent / "support/lbph_worker.py", crops]))
     return answer["chosen"], answer["seconds"]
 
 
@@ -69,7 +66,7 @@ def time_searches(references: list[Face], probes: list[Face]) -> None:
         print(f"{name}: {each * 1e3:.2f} ms a pair of aligned faces, {np.median(sizes):.0f} points at the median")
 
 
-def main(data: Path, lbph_python: str | None) -> None:
+def main(data: Path, lbph_python: str | None = None) -> None:
     cv2.setNumThreads(1)
     sets = {"Yale A": faces_of(yale_split(data / "yale")), "ORL": faces_of(split_people(people_in(data / "orl")))}
     time_searches(*sets["Yale A"][:2])
@@ -83,10 +80,3 @@ def main(data: Path, lbph_python: str | None) -> None:
                 f"{title}, {name}: {correct.mean():.1%} at rank 1 ({correct.sum()} of {len(right)}), "
                 f"{seconds / len(right) * 1e3:.1f} ms a probe against {len(references)} references"
             )
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("--lbph-python", metavar="PYTHON")
-    main(**vars(parser.parse_args()))

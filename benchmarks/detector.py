@@ -1,12 +1,9 @@
 """The share of YuNet's sure faces that `detect` finds in group photos.
 
-usage: python benchmarks/detector.py PHOTOS YUNET.onnx [DATA]
-
 YuNet runs in OpenCV, on each photo at its full size. Its faces are model labels, not the truth.
 With DATA, it also gives the share of FairFace's validation crops in which a face is found, by group.
 """
 
-import sys
 from pathlib import Path
 
 import cv2
@@ -49,9 +46,3 @@ def main(photos: Path, yunet_file: Path, data: Path | None = None) -> None:
     if data is not None:
         for group, crops in fairface_groups(data / "fairface", "val").items():
             print(f"{group}: {np.mean([bool(facegraph.detect(crop)) for crop in crops]):.1%} of {len(crops)} found")
-
-
-if __name__ == "__main__":
-    if len(sys.argv) not in (3, 4):
-        sys.exit(__doc__)
-    main(*map(Path, sys.argv[1:]))

@@ -1,11 +1,8 @@
 """Whether the evidence is true: does it point at a pasted part, and does the score depend on what it marks?
 
-usage: python benchmarks/evidence.py DATA
-
 DATA holds lfw/ and orl/. The pairs are from LFW's reporting half and ORL; nothing was fitted on either.
 """
 
-import sys
 from itertools import product
 from pathlib import Path
 from typing import get_args
@@ -76,7 +73,3 @@ def main(data: Path) -> None:
     pasting("ORL", orl)
     for method in METHOD_NAMES:
         covering(method, lfw[:COVERED_PAIRS])
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -1,17 +1,14 @@
 """Identification through a Gallery at its defaults, on LFW's reporting half and FairFace's validation crops.
 
-python benchmarks/gallery_accuracy.py DATA [--peer PYTHON]
-
 PYTHON is an interpreter that has face_recognition. Each photo's central face is used; none found counts as a miss.
 """
 
-import argparse
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from peer_verdicts import central_encodings
 
+from benchmarks.peer_verdicts import central_encodings
 from facegraph._workers.threads import map_ordered
 from facegraph.evaluation.fairface import fairface_groups
 from facegraph.evaluation.lfw import lfw_halves
@@ -126,14 +123,10 @@ def one_group(data: Path) -> None:
         print(f"| {group} | {results[0]} | {larger} | {results[1]} |", flush=True)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--peer")
-    options = parser.parse_args()
-    reporting = {name: photos[:PHOTOS_A_PERSON] for name, photos in lfw_halves(options.data / "lfw")[1].items()}
-    reporting_faces = read_faces(reporting)
-    rank_one(reporting_faces, reporting, options.peer)
-    open_set(reporting_faces)
-    against_exhaustive(reporting_faces)
-    one_group(options.data)
+def main(data: Path, peer: str | None = None) -> None:
+    reporting = {name: photos[:PHOTOS_A_PERSON] for name, photos in lfw_halves(data / "lfw")[1].items()}
+    faces = read_faces(reporting)
+    rank_one(faces, reporting, peer)
+    open_set(faces)
+    against_exhaustive(faces)
+    one_group(data)

@@ -1,9 +1,5 @@
-"""Ways to group LFW's faces by person, each tuned on the fitting half and scored on the reporting half.
+"""Ways to group LFW's faces by person, each tuned on the fitting half and scored on the reporting half."""
 
-python benchmarks/gallery_clustering.py DATA
-"""
-
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -128,5 +124,5 @@ def read_half(people: dict[str, list[Path]]) -> Half:
     return Half(*map(np.array, zip(*found, strict=True)))
 
 
-if __name__ == "__main__":
-    compare_rules(*map(read_half, lfw_halves(Path(sys.argv[1], "lfw"))))
+def main(data: Path) -> None:
+    compare_rules(*map(read_half, lfw_halves(data / "lfw")))

@@ -1,7 +1,5 @@
 """Galleries at scale: enrolling all of LFW, searching a million faces and grouping 150,000.
 
-python benchmarks/gallery_scale.py DATA [enroll] [search] [cluster]
-
 The million and the 150,000 are synthetic: positions drawn with the spread of real faces, beside real faces' patch maps
 and crops. Memory is that of one process, without its workers. It needs about 5 GB of temporary disk space.
 """
@@ -167,16 +165,16 @@ def cluster(_: Path, folder: Path) -> None:
     print(f"  {len(groups):,} groups, the largest of {len(groups[0].faces):,} faces")
 
 
-if __name__ == "__main__":
+def main(data: Path, only: list[str] | None = None) -> None:
     parts: dict[str, list[Callable[[Path, Path], None]]] = {
         "enroll": [enroll],
         "search": [make_million, search],
         "cluster": [make_archive, cluster],
     }
-    for part in sys.argv[2:] or parts:
+    for part in only or parts:
         with tempfile.TemporaryDirectory() as scratch:
             for step in parts[part]:
                 if step is enroll:  # inside a process pool, a batch starts no workers
-                    step(Path(sys.argv[1]), Path(scratch))
+                    step(data, Path(scratch))
                 else:
-                    apart(step, Path(sys.argv[1]), Path(scratch))
+                    apart(step, data, Path(scratch))

@@ -1,13 +1,12 @@
 """Every method through the library, the command line and HTTP, and every batch command at two sizes.
 
-usage: python benchmarks/interfaces.py DATA     (DATA holds lfw/; about 4 minutes)
+DATA holds lfw/; about 4 minutes.
 
 A batch that takes more than ten times as long at ten times the size grows faster than its job.
 """
 
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -15,9 +14,9 @@ from functools import partial
 from pathlib import Path
 
 import httpx
-from speed import FACEGRAPH, large_photos, timed
 
 import facegraph
+from benchmarks.speed import FACEGRAPH, large_photos, timed
 from facegraph.evaluation.lfw import lfw_halves
 from facegraph.methods import METHOD_NAMES
 
@@ -92,7 +91,3 @@ def main(data: Path) -> None:
     print(f"seconds on two cores, start included: {2 * PEOPLE[0]} photos | {2 * PEOPLE[1]} photos")
     for label, seconds in usual.items():
         print(f"{label} | {seconds:.1f} | {tenfold[label]:.1f}")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -1,7 +1,5 @@
 """The speed of the 2013 paper's two networks, and of its Table 1.
 
-usage: python benchmarks/patch_networks.py DATA [--table]
-
 DATA holds lfw/ and fairface/. With --table, the whole table is run from an empty cache, which takes some minutes.
 """
 
@@ -38,7 +36,7 @@ def milliseconds_a_pair(measure: Callable[[Any, Any], object], faces: Sequence[A
     return 1000 * (time.process_time() - start) / (len(faces) - 1)
 
 
-def main(data: Path, table: bool, cache: Path) -> None:
+def measure(data: Path, table: bool, cache: Path) -> None:
     start, pairs = time.perf_counter(), read_lfw_pairs(data / "lfw")
     maps = PatchMaps(bank_photos(data / "fairface/train", photos_of(pairs)), cache=DescriptorCache(cache))
     if table:
@@ -55,6 +53,6 @@ def main(data: Path, table: bool, cache: Path) -> None:
         print(f"{descriptor:6} in-face {inner:.3f} ms, out-face {outer:.2f} ms a pair (bank of {len(maps.bank):,})")
 
 
-if __name__ == "__main__":
+def main(data: Path, table: bool = False) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), "--table" in sys.argv[2:], Path(scratch))
+        measure(data, table, Path(scratch))

@@ -1,10 +1,9 @@
 """face_recognition at its defaults on the data of verdicts.py.
 
-usage: python benchmarks/peer_verdicts.py DATA PEER_PYTHON     (about 5 minutes)
+About 5 minutes.
 """
 
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -25,7 +24,9 @@ def central_encodings(python: Path, photos: list[Path], middle: float) -> dict[P
     with tempfile.TemporaryDirectory() as folder:
         listing, out = Path(folder, "photos.txt"), Path(folder, "faces.npz")
         listing.write_text("\n".join(map(str, photos)), encoding="utf-8")
-        subprocess.run([python, "-W", "ignore", Path(__file__).with_name("peer.py"), listing, out], check=True)
+        subprocess.run(
+            [python, "-W", "ignore", Path(__file__).parent / "support/peer_worker.py", listing, out], check=True
+        )
         faces = dict(np.load(out))
     off_centre = np.linalg.norm(faces["box"][:, :2] + faces["box"][:, 2:] / 2 - middle, axis=1)
     return {photos[faces["photo"][face]]: faces["encoding"][face] for face in np.argsort(-off_centre)}
@@ -43,7 +44,3 @@ def main(data: Path, python: Path) -> None:
     same, reporting = np.array([(pair.same, pair.fold >= 5) for pair in pairs]).T
     print(f"LFW: {accuracy(scores, same, -TOLERANCE):.2%} right, with {np.isnan(scores).sum()} pairs without a face")
     print(f"True pairs of the reporting half that match: {(scores[same & reporting] >= -TOLERANCE).mean():.1%}")
-
-
-if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))

@@ -1,9 +1,8 @@
 """What the 8-bit descriptor costs on LFW, by the embedding distance alone, and what it saves.
 
-usage: python benchmarks/quantisation.py DATA     (DATA holds lfw/; about a minute)
+DATA holds lfw/; about a minute.
 """
 
-import sys
 import time
 from pathlib import Path
 
@@ -32,7 +31,3 @@ def main(data: Path) -> None:
         scores = np.array([-np.linalg.norm(embeddings[pair.a] - embeddings[pair.b]) for pair in usable])
         result = cross_validated(name, "", [scores] * 10, same, fold, found)
         print(f"{name}: {result.accuracy:.2%}, {milliseconds:.2f} ms a crop")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -1,7 +1,5 @@
 """Stated against observed false match rates, on people that nothing was fitted to.
 
-usage: python benchmarks/rates.py DATA [PLOT.png [METHOD]]
-
 DATA holds fairface/, lfw/ and orl/. Exits with 1 if a stated rate is over 2x too low where ten errors are expected.
 """
 
@@ -25,7 +23,7 @@ MOST_PAIRS = 400_000
 LFW_PHOTOS_A_PERSON = 2
 
 
-def main(data: Path, plot: Path | None = None, method_name: str = "fused") -> bool:
+def main(data: Path, plot: Path | None = None, method_name: str = "fused") -> None:
     method = get_method(method_name)
 
     def stated_for(people: list[list[Path]]) -> Floats:
@@ -51,10 +49,4 @@ def main(data: Path, plot: Path | None = None, method_name: str = "fused") -> bo
         axes = figure.add_subplot(title=f"Strangers accepted by the {method.name} method")
         draw_rates(axes, curves, min(STATED_RATES), ("-", "--", "-."))
         save_figure(figure, plot)
-    return all_hold
-
-
-if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    sys.exit(0 if main(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else None, *sys.argv[3:4]) else 1)
+    sys.exit(0 if all_hold else 1)

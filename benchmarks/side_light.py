@@ -1,12 +1,9 @@
 """Recognition from one frontal reference under simulated hard light from the side, on tight grey crops.
 
-usage: python benchmarks/side_light.py DATA
-
 DATA holds yale/ and orl/. Each photo is cropped from brows to chin, lit by one lamp through a generic relief of a
 face that casts shadows, and given sensor noise. The detector then has to find the face again.
 """
 
-import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -99,7 +96,3 @@ def main(data: Path) -> None:
                 result = identify(Split(references, relit(probes, lamps, Path(scratch, light))), "cliques")
                 missed = result.to_dict()["probes_without_face"]
                 print(f"{name}, {light}: {result.rank1:.1%} of {len(result.probes)}; {missed} without a face")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -1,7 +1,5 @@
 """facegraph beside face_recognition: the same photos, in one run, on the same cores.
 
-usage: python benchmarks/speed.py DATA PEER_PYTHON GROUP_PHOTOS [LBPH_PYTHON]
-
 DATA holds lfw/. PEER_PYTHON has face_recognition on conda-forge's dlib, and LBPH_PYTHON opencv-contrib. GROUP_PHOTOS
 is a folder of them. Each side runs as its command line, in a process of its own. Linux only; about 20 minutes.
 """
@@ -98,7 +96,7 @@ def large_photos(portraits: list[Path], folder: Path) -> Path:
 def group_recall(peer_python: Path, groups: Path, work: Path) -> None:
     photos = list(photo_files([groups]))
     (work / "groups.txt").write_text("\n".join(map(str, photos)), encoding="utf-8")
-    timed(peer_python, HERE / "peer.py", work / "groups.txt", work / "groups.npz")
+    timed(peer_python, HERE / "support/peer_worker.py", work / "groups.txt", work / "groups.npz")
     theirs = np.load(work / "groups.npz")
     ours = [
         row for row in map(json.loads, timed(*FACEGRAPH, "detect", groups, "--json").output.splitlines()) if row["box"]
@@ -140,8 +138,4 @@ def main(data: Path, peer_python: Path, groups: Path, lbph_python: Path | None =
         runs = [timed(*FACEGRAPH, "identify", known, data / "lfw", cores=cores) for cores in (2, 1, 2, 1)]
         report("All of LFW to names, two cores against one", min(runs[::2]), min(runs[1::2]))
     if lbph_python:
-        subprocess.run([sys.executable, HERE / "cliques.py", data, "--lbph-python", lbph_python], check=True)
-
-
-if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+        subprocess.run([sys.executable, "-m", "benchmarks", "cliques", data, "--lbph-python", lbph_python], check=True)

@@ -1,9 +1,8 @@
 """The fused method from photo to verdict, on data that nothing was fitted on.
 
-usage: python benchmarks/verdicts.py DATA     (DATA holds lfw/ and fairface/; about 4 minutes on two cores)
+DATA holds lfw/ and fairface/; about 4 minutes on two cores.
 """
 
-import sys
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -127,7 +126,3 @@ def main(data: Path) -> None:
     people = {pair.a.parent: [pair.a] for pair in pairs if pair.fold >= 5}
     for name, faces in describe_people(list(people.values())[:500], METHOD.describe, degradations=CONDITIONS).items():
         print_strangers(f"both {name}", [faces], 40_000)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

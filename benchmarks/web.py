@@ -1,4 +1,4 @@
-"""The HTTP API under load: `python benchmarks/web.py DATA [REQUESTS]`.
+"""The HTTP API under load.
 
 Eight clients post LFW's 250x250 pairs to a `facegraph serve` on loopback, and share the cores with it. Every score
 is checked against the library's. Then a burst of more clients than the server takes on must queue or get 503.
@@ -88,7 +88,7 @@ def measure(address: str, server: psutil.Process, pairs: list[Pair], requests: i
     print("Every score equals the library's.")
 
 
-def main(data: Path, requests: int) -> None:
+def main(data: Path, requests: int = 10_000) -> None:
     pairs = pairs_in(data / "lfw")
     command = [sys.executable, "-m", "facegraph", "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
@@ -97,7 +97,3 @@ def main(data: Path, requests: int) -> None:
             measure(urlsplit(server.stdout.readline()).netloc, psutil.Process(server.pid), pairs, requests)
         finally:
             server.terminate()
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 10_000)

@@ -1,6 +1,6 @@
 """OpenCV's LBPH recogniser at its defaults. benchmarks/cliques.py runs it with the interpreter that has opencv-contrib.
 
-usage: CONTRIB_PYTHON benchmarks/lbph_worker.py CROPS.npz
+usage: CONTRIB_PYTHON benchmarks/support/lbph_worker.py CROPS.npz
 
 CROPS.npz holds grey `references` and `probes`. Prints, as JSON, the reference that each probe is given and the seconds.
 """

@@ -1,6 +1,6 @@
 """face_recognition at its defaults, on a list of photos. Run it with the interpreter that has face_recognition.
 
-usage: PEER_PYTHON benchmarks/peer.py PHOTOS.txt OUT.npz
+usage: PEER_PYTHON benchmarks/support/peer_worker.py PHOTOS.txt OUT.npz
 
 PHOTOS.txt has one path a line. OUT.npz gets, for each face, `photo` (its line, from 0), `box` (left, top, width,
 height) and `encoding`, and the `seconds` that all photos took after loading the models.

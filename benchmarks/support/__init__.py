@@ -1,0 +1,1 @@
+"""What several benchmarks share, and the scripts that other programs' interpreters run."""
