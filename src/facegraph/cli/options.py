@@ -13,3 +13,12 @@ MethodName = Annotated[str, typer.Option("--method", metavar="|".join(METHOD_NAM
 CalibrationFile = Annotated[
     Path | None, typer.Option("--calibration", metavar="FILE", help="Your own rates, from `facegraph calibrate`.")
 ]
+Force = Annotated[bool, typer.Option("--force", help="Replace an output that facegraph did not write, or was edited.")]
+Exclude = Annotated[
+    list[str] | None,
+    typer.Option("--exclude", metavar="PATTERN", help="Pass over files and folders like 'Trash' or '*.gif'."),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option("--encoding", metavar="NAME", help="A list's encoding if not UTF-8, such as cp1250."),
+]

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from facegraph._support.arrays import Array, Floats, Ints
+from facegraph._support.jit import kernel
 from facegraph.errors import InvalidInputError
 from facegraph.faces.alignment import Layout
 from facegraph.faces.face import Face
-from facegraph.graphs.jit import kernel
 
 # The paper gives the size and the landmarks, not their places. These frame the face from forehead to chin.
 PAPER_CROP = Layout((84, 96), ((25.0, 34.0), (59.0, 34.0), (27.0, 68.3), (57.0, 68.3)), used=(0, 1, 3, 4))

@@ -13,10 +13,10 @@ import numpy as np
 
 from facegraph import data
 from facegraph._support.arrays import Array, Floats, Ints
+from facegraph._support.jit import summing_kernel
 from facegraph.descriptors.grid import PAPER_GRID, PatchGrid, as_grey, unit_length
 from facegraph.descriptors.rings import ring_samples
 from facegraph.errors import InvalidInputError
-from facegraph.graphs.jit import summing_kernel
 
 DEPTH = 8
 CODES = 2**DEPTH

@@ -8,7 +8,7 @@ import numpy as np
 from facegraph._support.arrays import Floats, Pixels
 from facegraph.faces.alignment import STANDARD, invert, transform, warp, zoom_of
 from facegraph.images import Photo
-from facegraph.images.photo import shrink
+from facegraph.images.operations import shrink
 
 # In sides of the standard crop. Wide enough for hair, chin and the framing of other networks.
 _WIDTH = 1.7

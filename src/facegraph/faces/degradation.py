@@ -9,7 +9,7 @@ from facegraph._support.arrays import Floats, Ints, Pixels
 from facegraph.faces.alignment import STANDARD, invert, transform
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
-from facegraph.images.photo import shrink
+from facegraph.images.operations import shrink
 
 Degradation = Callable[[Pixels, Face, np.random.Generator], Pixels]
 

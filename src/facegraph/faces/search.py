@@ -9,7 +9,7 @@ from facegraph._support.arrays import Floats, Pixels
 from facegraph.faces.alignment import invert, square_layout, transform, warp, zoom_of
 from facegraph.faces.detector import CONFIDENCE, LANDMARKS, POINTS, SIZE, Detector, merge
 from facegraph.images import Photo
-from facegraph.images.photo import shrink
+from facegraph.images.operations import shrink
 
 _CANDIDATE = 0.4  # confidence that earns a close look
 _SMALL_CANDIDATE, _SMALL_CANDIDATE_WIDTH = 0.2, 48  # a small face shows little until it is enlarged

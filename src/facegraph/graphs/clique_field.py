@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from facegraph._support.arrays import Array, Ints
+from facegraph._support.jit import kernel
 from facegraph.errors import InvalidInputError
 from facegraph.graphs.cliques import (
     PAPER_TOLERANCES,
@@ -20,7 +21,6 @@ from facegraph.graphs.cliques import (
     directions_agree,
     fits_nearest,
 )
-from facegraph.graphs.jit import kernel
 
 BLOCK = 12
 _NEAR = 8  # the nearest member is looked for on the map this far, and beyond that in the list

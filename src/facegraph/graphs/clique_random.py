@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from facegraph._support.arrays import Array, Bools, Ints
+from facegraph._support.jit import kernel
 from facegraph.errors import InvalidInputError
 from facegraph.graphs.cliques import (
     PAPER_TOLERANCES,
@@ -16,7 +17,6 @@ from facegraph.graphs.cliques import (
     directions_agree,
     fits_nearest,
 )
-from facegraph.graphs.jit import kernel
 
 _START_REACH = 6  # pixels each way within which a guided clique's first partner is drawn
 _STRAYING = 4  # one guided proposal in this many strays up to a pixel, so that displacements can drift

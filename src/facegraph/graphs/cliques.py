@@ -12,8 +12,8 @@ from numbers import Real
 import numpy as np
 
 from facegraph._support.arrays import Array, Ints
+from facegraph._support.jit import kernel
 from facegraph.errors import InvalidInputError
-from facegraph.graphs.jit import kernel
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from facegraph._support.arrays import Floats, Ints
+from facegraph._support.jit import kernel, summing_kernel
 from facegraph.errors import InvalidInputError
-from facegraph.graphs.jit import kernel, summing_kernel
 from facegraph.graphs.random_path import DEFAULT_Z, KnnGraph, path_sum, series_terms, to_transitions
 
 # For each size of network: its locations, their centre nodes, and a table from `_plan`.

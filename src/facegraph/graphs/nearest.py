@@ -3,7 +3,7 @@
 import numpy as np
 
 from facegraph._support.arrays import Floats, Ints
-from facegraph.graphs.jit import kernel
+from facegraph._support.jit import kernel
 
 _BLOCK = 400_000  # distances held at once, so that they stay in the processor's cache
 _SPREAD = 4

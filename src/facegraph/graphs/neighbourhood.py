@@ -3,7 +3,7 @@
 import numpy as np
 
 from facegraph._support.arrays import Floats, Ints
-from facegraph.graphs.jit import summing_kernel
+from facegraph._support.jit import summing_kernel
 
 
 def project(rows: Floats, axes: Floats) -> Floats:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from facegraph._support.arrays import Array, Floats, Ints
+from facegraph._support.jit import kernel
 from facegraph._workers.threads import map_ordered
 from facegraph.errors import InvalidInputError
 from facegraph.graphs.in_face import neighbourhoods
-from facegraph.graphs.jit import kernel
 from facegraph.graphs.nearest import nearest
 from facegraph.graphs.random_path import path_sum, series_terms, to_transitions
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from facegraph._support.arrays import Floats, Ints
+from facegraph._support.jit import kernel
 from facegraph.errors import InvalidInputError
-from facegraph.graphs.jit import kernel
 
 # The paper gives no z. Values from 0.01 to 0.5 score alike.
 DEFAULT_Z = 0.1

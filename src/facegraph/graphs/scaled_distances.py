@@ -8,8 +8,8 @@ import math
 import numpy as np
 
 from facegraph._support.arrays import Floats, Ints
+from facegraph._support.jit import kernel, summing_kernel
 from facegraph._workers.threads import map_ordered
-from facegraph.graphs.jit import kernel, summing_kernel
 
 _TILE = (512, 2048)
 _ROWS_A_PART = 100_000  # long enough to be worth a thread

@@ -4,9 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import cv2
-
 from facegraph._support.arrays import Pixels
+from facegraph.images.operations import shrink
 
 
 @dataclass(eq=False)
@@ -35,10 +34,3 @@ class Photo:
             source = shrink(source, (width, height))
             self._copies.append(source)
         return source
-
-
-def shrink(pixels: Pixels, size: tuple[int, int]) -> Pixels:
-    """Reduce to (width, height) without aliasing, by halves: several times faster than OpenCV's area filter."""
-    while pixels.shape[1] > 2 * size[0] and pixels.shape[0] > 2 * size[1]:
-        pixels = cv2.resize(pixels, ((pixels.shape[1] + 1) // 2, (pixels.shape[0] + 1) // 2))
-    return cv2.resize(pixels, size)

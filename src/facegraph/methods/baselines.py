@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from facegraph._support.arrays import Bools, Floats, Ints
+from facegraph._support.jit import kernel
 from facegraph.graphs.in_face import check_maps, in_fixed_order, local_networks, neighbourhoods
-from facegraph.graphs.jit import kernel
 
 
 def l1(a: Floats, b: Floats) -> float:

@@ -11,7 +11,7 @@ from facegraph._support.arrays import Pixels
 from facegraph.faces.alignment import square_layout
 from facegraph.faces.face import Face
 from facegraph.images import Photo
-from facegraph.images.photo import shrink
+from facegraph.images.operations import shrink
 
 _PREVIEW_SIDE = 1280
 _PORTRAIT = square_layout(224, margin=0.15)

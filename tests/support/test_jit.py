@@ -4,7 +4,7 @@ import sys
 import numba
 import pytest
 
-from facegraph.graphs.jit import kernel
+from facegraph._support.jit import kernel
 
 
 def test_a_kernel_runs_where_its_machine_code_cannot_be_kept():
