@@ -13,7 +13,7 @@ from facegraph._support.arrays import Array
 from facegraph.calibration.model import DEFAULT_FMR
 from facegraph.evaluation.fairface import fairface_groups
 from facegraph.evaluation.lfw import read_lfw_pairs
-from facegraph.evaluation.pairs import Pair, photos_of
+from facegraph.evaluation.pairs import LabelledPair, photos_of
 from facegraph.evaluation.verification import cross_validated
 from facegraph.faces.degradation import blurred, shrunk, with_mask, with_sunglasses
 from facegraph.faces.face import Face
@@ -47,7 +47,7 @@ def template_and_embedding(face: Face) -> Array:
     return np.r_[METHOD.template(description, setting_of(face)), description.embedding]
 
 
-def listed(pairs: list[Pair], first: FaceSet, second: FaceSet) -> tuple[Pairs, Array]:
+def listed(pairs: list[LabelledPair], first: FaceSet, second: FaceSet) -> tuple[Pairs, Array]:
     """The pairs in which both faces were found, and which of the list those are."""
     number = {photo: index for index, photo in enumerate(photos_of(pairs))}
     rows = [dict(zip(faces.photo.tolist(), range(len(faces.photo)), strict=True)) for faces in (first, second)]
@@ -68,7 +68,7 @@ def stages(a: Array, b: Array) -> Array:
     return np.r_[-plain, -METHOD.scaled_distance(*templates), pair_features(METHOD, *templates)]
 
 
-def print_contributions(pairs: list[Pair], views: Views) -> None:
+def print_contributions(pairs: list[LabelledPair], views: Views) -> None:
     print("LFW, 10 folds, the first face degraded: distance | out-face scale | setting margin | in-face")
     same, fold = np.array([pair.same for pair in pairs]), np.array([pair.fold for pair in pairs])
     features, found = {}, {}
@@ -87,7 +87,7 @@ def print_contributions(pairs: list[Pair], views: Views) -> None:
         )
 
 
-def print_reporting_half(pairs: list[Pair], views: Views) -> None:
+def print_reporting_half(pairs: list[LabelledPair], views: Views) -> None:
     print("LFW's reporting half (folds 6 to 10), the first face degraded: same | different | no face")
     templates = {
         name: FaceSet([value[:-EMBEDDING] for value in faces.values], faces.quality, faces.person, faces.photo)

@@ -9,9 +9,9 @@ import numpy as np
 from sample_photos import orl
 
 import facegraph
+from facegraph._support.plots import new_figure, save_figure
 from facegraph.descriptors.grid import PAPER_GRID, grey_crop
 from facegraph.descriptors.le import built_in_le
-from facegraph.evaluation.plots import new_figure, save_figure
 from facegraph.fitting.svm import fit_fusion
 from facegraph.graphs.in_face import in_face, in_face_graph
 from facegraph.graphs.out_face import OutFaceNetwork

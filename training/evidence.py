@@ -14,10 +14,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.support.alterations import with_part_of
 from facegraph._support.arrays import Floats
 from facegraph._workers.threads import map_ordered
 from facegraph.evaluation.fairface import fairface_groups
-from facegraph.evaluation.faithfulness import with_part_of
 from facegraph.evaluation.lfw import lfw_halves
 from facegraph.evidence.cues import CueMeter, Projection, fine_patches, parts_alone
 from facegraph.evidence.grid import PARTS, on_grid, smoothed

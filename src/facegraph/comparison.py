@@ -60,22 +60,22 @@ class Comparison:
     @cached_property
     def evidence(self) -> "Evidence":
         """Where the faces agree: a map, a value for each part, and matching points."""
+        from facegraph.evidence.distributions import distributions_of
         from facegraph.evidence.findings import find_evidence
-        from facegraph.evidence.standing import standing_of
 
         a, b = self.face_a, self.face_b
-        standing = standing_of(self.score, self.calibration, quality_of(a), quality_of(b), self.fmr)
-        return find_evidence(a, b, self.scorer, standing)
+        distributions = distributions_of(self.score, self.calibration, quality_of(a), quality_of(b), self.fmr)
+        return find_evidence(a, b, self.scorer, distributions)
 
     def to_png(self, credit: str = "") -> bytes:
         """The verdict and its evidence as one picture, with an optional `credit` for the photos."""
-        from facegraph.evidence.picture import picture_of
+        from facegraph.evidence.drawing.picture import picture_of
 
         return picture_of(self, credit)
 
     def to_html(self) -> bytes:
         """A self-contained page in UTF-8 that adds the files' hashes, the version, the settings and the limits."""
-        from facegraph.evidence.page import page_of
+        from facegraph.evidence.drawing.page import page_of
 
         return page_of(self)
 
@@ -94,7 +94,7 @@ class Comparison:
         return self.to_png()
 
     def _repr_html_(self) -> str:
-        from facegraph.evidence.page import image_tag
+        from facegraph.evidence.drawing.page import image_tag
 
         return image_tag(self.to_png(), str(self))
 

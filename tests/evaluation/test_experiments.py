@@ -11,7 +11,7 @@ from facegraph.evaluation import metrics
 from facegraph.evaluation.banks import bank_photos, load_out_face, out_face_from_folder, save_out_face
 from facegraph.evaluation.cache import DescriptorCache
 from facegraph.evaluation.experiments import MEASURES, Experiment, Settings
-from facegraph.evaluation.pairs import Pair, pairs_among, photos_of
+from facegraph.evaluation.pairs import LabelledPair, pairs_among, photos_of
 from facegraph.evaluation.patch_maps import PatchMaps
 from facegraph.evaluation.table import run_table
 from facegraph.evaluation.verification import cross_validated
@@ -45,7 +45,7 @@ def test_every_measure_runs_on_every_descriptor(pairs, maps):
 def test_a_photo_without_a_face_counts_as_an_error(pairs, maps, tmp_path):
     Image.new("L", (90, 90)).save(tmp_path / "blank.png")
     plain = Experiment(pairs, maps).run("l1")
-    spoiled = Experiment([*pairs, Pair(pairs[0].a, tmp_path / "blank.png", False, 0)], maps).run("l1")
+    spoiled = Experiment([*pairs, LabelledPair(pairs[0].a, tmp_path / "blank.png", False, 0)], maps).run("l1")
     size = sum(pair.fold == 0 for pair in pairs)
     assert spoiled.fold_accuracies[0] == pytest.approx(plain.fold_accuracies[0] * size / (size + 1))
     assert spoiled.to_dict()["pairs_without_face"] == 1

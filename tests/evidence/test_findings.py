@@ -7,8 +7,8 @@ import pytest
 from sample_photos import orl
 
 import facegraph
+from benchmarks.support.alterations import random_fifth, top_fifth, with_cells_covered, with_part_of
 from facegraph.descriptors.network import ARCFACE
-from facegraph.evaluation.faithfulness import random_fifth, top_fifth, with_cells_covered, with_part_of
 from facegraph.evidence.grid import PARTS, on_grid
 from facegraph.evidence.scale import load_scale
 from facegraph.faces.degradation import degraded_face, with_mask
@@ -127,9 +127,9 @@ def test_another_networks_map_is_placed_by_its_layout_and_scaled_without_our_nor
 def test_the_distributions_agree_with_the_verdict(method, orl_face):
     for other in ((1, 1), (1, 2), (1, 6), (2, 1), (14, 1), (22, 1)):
         result = facegraph.compare(orl_face(1, 1), orl_face(*other), method=method)
-        standing = result.evidence.distributions
-        assert (result.score >= standing.same_from) == (result.verdict == "same")
-        assert (result.score <= standing.different_below) == (result.verdict == "different")
-        for shares in (standing.strangers, standing.true_pairs):
+        distributions = result.evidence.distributions
+        assert (result.score >= distributions.same_from) == (result.verdict == "same")
+        assert (result.score <= distributions.different_below) == (result.verdict == "different")
+        for shares in (distributions.strangers, distributions.true_pairs):
             assert shares.min() >= 0
             assert 0.95 < shares.sum() <= 1

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import facegraph
-from facegraph.evidence.views import AGREE, DIFFER, face_views
+from facegraph.evidence.drawing.views import AGREE, DIFFER, face_views
 
 
 class Page(HTMLParser):

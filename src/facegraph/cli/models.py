@@ -109,7 +109,7 @@ def calibrate(
     100 people are enough for the default rate. A newly added descriptor also gets its bank
     from them, and gives verdicts from then on.
     """
-    from facegraph.evaluation.plots import check_plot_path
+    from facegraph._support.plots import check_plot_path
     from facegraph.fitting.own_photos import calibrating
     from facegraph.models.registry import get_model
 

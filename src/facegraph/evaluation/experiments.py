@@ -9,7 +9,7 @@ import numpy as np
 from facegraph._support.arrays import Floats
 from facegraph._workers.threads import map_ordered
 from facegraph.errors import InvalidInputError
-from facegraph.evaluation.pairs import Pair, photos_of
+from facegraph.evaluation.pairs import LabelledPair, photos_of
 from facegraph.evaluation.patch_maps import DESCRIPTORS, LEARNED_FROM_BANK, PatchMaps
 from facegraph.evaluation.verification import Trial, Verification, check_folds
 from facegraph.fitting.folds import training_pairs
@@ -57,7 +57,7 @@ def needs_bank(descriptors: Sequence[str], measures: Sequence[str]) -> bool:
 class Experiment:
     """One descriptor on one list of pairs. Similarities are kept, so further measures and settings cost less."""
 
-    def __init__(self, pairs: Sequence[Pair], maps: PatchMaps, descriptor: str = "lbp") -> None:
+    def __init__(self, pairs: Sequence[LabelledPair], maps: PatchMaps, descriptor: str = "lbp") -> None:
         check_folds(pairs)
         photos = maps.with_faces(photos_of(pairs))
         self._trial = Trial.of(pairs, photos)

@@ -9,10 +9,10 @@ import numpy as np
 
 from facegraph._support.arrays import Array, Floats
 from facegraph._support.files import PathLike
+from facegraph._support.plots import new_figure, save_figure
 from facegraph._support.progress import Progress, silent
 from facegraph._workers.threads import map_ordered
 from facegraph.errors import InvalidInputError, NoFaceError
-from facegraph.evaluation.plots import new_figure, save_figure
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
 from facegraph.methods import get_method
@@ -83,7 +83,7 @@ class WholeImageMatcher:
 
 
 @dataclass(frozen=True, eq=False)
-class Identification:
+class RankResults:
     """`ranks[i]` is the place of the right person for `probes[i]`, from 1.
 
     A tie takes the worse place. Where no face was found in the probe or in any of its references, it is infinite.
@@ -172,12 +172,12 @@ def sample_people(people: Mapping[str, Sequence[Path]], count: int = 100, seed: 
     return split_people(drawn)
 
 
-def identify(split: Split, method: str | Method = "fused", progress: Progress = silent) -> Identification:
+def identify(split: Split, method: str | Method = "fused", progress: Progress = silent) -> RankResults:
     """Rank the people for each probe by their best reference. The face nearest a photo's middle is its subject."""
     return identify_with(split, FaceMatcher(get_method(method)), progress)
 
 
-def identify_with(split: Split, matcher: Matcher, progress: Progress = silent) -> Identification:
+def identify_with(split: Split, matcher: Matcher, progress: Progress = silent) -> RankResults:
     if len(split.references) < 2 or not any(split.probes.values()) or split.probes.keys() - split.references.keys():
         raise InvalidInputError("Identification needs references of two people or more, and probes of those people.")
     number = {name: index for index, name in enumerate(split.references)}
@@ -195,4 +195,4 @@ def identify_with(split: Split, matcher: Matcher, progress: Progress = silent) -
         return float((best >= best[person]).sum()) if best[person] > -np.inf else np.inf
 
     ranks = np.array(list(progress(map_ordered(rank, probes), "Identifying", len(probes))))
-    return Identification(matcher.name, len(number), len(references), [photo for _, photo in probes], ranks)
+    return RankResults(matcher.name, len(number), len(references), [photo for _, photo in probes], ranks)

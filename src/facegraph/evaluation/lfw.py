@@ -5,13 +5,13 @@ from pathlib import Path
 
 from facegraph._support.tables import Row, read_rows
 from facegraph.errors import InvalidInputError
-from facegraph.evaluation.pairs import Pair
+from facegraph.evaluation.pairs import LabelledPair
 from facegraph.images.folders import people_in
 
 _FIRST_REPORTING_FOLD = 5
 
 
-def read_lfw_pairs(folder: Path, listing: Path | None = None) -> list[Pair]:
+def read_lfw_pairs(folder: Path, listing: Path | None = None) -> list[LabelledPair]:
     """A list in LFW's format, by default the folder's pairs.txt. Folds count from 0.
 
     The list may lie beside `folder`, and the people in a subfolder of it, as LFW's archives leave them.
@@ -37,7 +37,7 @@ def read_lfw_pairs(folder: Path, listing: Path | None = None) -> list[Pair]:
     first = entries[0][0]
     root = next((place for place in (folder, *folder.glob("lfw*")) if (place / first).is_dir()), folder)
     return [
-        Pair(_photo(root, name, one), _photo(root, other_name, other), name == other_name, index // (2 * size))
+        LabelledPair(_photo(root, name, one), _photo(root, other_name, other), name == other_name, index // (2 * size))
         for index, (name, one, other_name, other) in enumerate(entries)
     ]
 
@@ -52,7 +52,7 @@ def lfw_entry(row: Row) -> tuple[str, int, str, int] | None:
     return None
 
 
-def development_pairs(folder: Path) -> list[Pair]:
+def development_pairs(folder: Path) -> list[LabelledPair]:
     """LFW's two development lists, as two folds."""
     listings = [_listing(folder, name) for name in ("pairsDevTrain.txt", "pairsDevTest.txt")]
     return [pair._replace(fold=fold) for fold, each in enumerate(listings) for pair in read_lfw_pairs(folder, each)]

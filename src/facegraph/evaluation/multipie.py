@@ -8,7 +8,7 @@ from pathlib import Path
 
 from facegraph.errors import InvalidInputError
 from facegraph.evaluation.banks import shuffled
-from facegraph.evaluation.pairs import Pair, pairs_among
+from facegraph.evaluation.pairs import LabelledPair, pairs_among
 from facegraph.images.folders import photo_files
 
 _NAME = re.compile(r"(?P<subject>[0-9]{3})_[0-9]{2}_[0-9]{2}_(?P<camera>[0-9]{3})_[0-9]{2}(?![0-9])")
@@ -48,11 +48,11 @@ class MultiPie:
         """S1, in a fixed random order."""
         return shuffled([photo for photos in self._part("S1").values() for photo in photos])
 
-    def test_pairs(self) -> list[Pair]:
+    def test_pairs(self) -> list[LabelledPair]:
         """S2: ten folds of 500 true pairs and 500 pairs of strangers."""
         return pairs_among(self._part("S2"), 500)
 
-    def development_pairs(self) -> list[Pair]:
+    def development_pairs(self) -> list[LabelledPair]:
         """S3: ten folds of 100 true pairs and 100 pairs of strangers."""
         return pairs_among(self._part("S3"), 100)
 

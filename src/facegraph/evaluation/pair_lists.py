@@ -10,7 +10,7 @@ import numpy as np
 from facegraph._support.tables import Record, Row, listed_path, read_records, read_rows
 from facegraph.errors import InvalidInputError
 from facegraph.evaluation.lfw import lfw_entry, read_lfw_pairs
-from facegraph.evaluation.pairs import FOLDS, Pair
+from facegraph.evaluation.pairs import FOLDS, LabelledPair
 from facegraph.fitting.folds import people_of
 
 _NOUNS = ("photo", "image", "img", "file", "filename", "path", "face", "picture")
@@ -34,7 +34,7 @@ _COLUMNS = {
 
 
 class PairList(NamedTuple):
-    pairs: list[Pair]
+    pairs: list[LabelledPair]
     is_lfw: bool
 
 
@@ -52,7 +52,7 @@ def read_pairs(listing: Path, root: Path | None = None) -> PairList:
     return PairList(pairs if len({pair.fold for pair in pairs}) > 1 else _dealt(pairs), is_lfw)
 
 
-def _table_pairs(listing: Path, rows: list[Row], folder: Path) -> list[Pair]:
+def _table_pairs(listing: Path, rows: list[Row], folder: Path) -> list[LabelledPair]:
     folds: dict[str, int] = {}
     pairs = []
     for line, cells in _records(listing, rows):
@@ -65,7 +65,7 @@ def _table_pairs(listing: Path, rows: list[Row], folder: Path) -> list[Pair]:
         if "" in folds and len(folds) > 1:
             raise InvalidInputError(f"{listing}, line {line}: some pairs have a fold and some none. Give all or none.")
         pairs.append(
-            Pair(listed_path(listing, cells["a"], folder), listed_path(listing, cells["b"], folder), same, fold)
+            LabelledPair(listed_path(listing, cells["a"], folder), listed_path(listing, cells["b"], folder), same, fold)
         )
     return pairs
 
@@ -90,7 +90,7 @@ def _label(cell: str) -> bool | None:
     return _LABELS.get(re.sub(r"[.,]0+(e\+?0+)?$", "", cell.casefold()))
 
 
-def _dealt(pairs: list[Pair]) -> list[Pair]:
+def _dealt(pairs: list[LabelledPair]) -> list[LabelledPair]:
     """Each person's true pairs go to one fold, and strangers follow their first photo, while every fold gets both."""
     place = dict(zip({photo: None for pair in pairs for photo in pair[:2]}, count()))
     a, b = np.array([(place[pair.a], place[pair.b]) for pair in pairs]).T

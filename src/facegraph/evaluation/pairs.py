@@ -15,14 +15,14 @@ from facegraph.faces.face import Face
 FOLDS = 10
 
 
-class Pair(NamedTuple):
+class LabelledPair(NamedTuple):
     a: Path
     b: Path
     same: bool
     fold: int
 
 
-def photos_of(pairs: Iterable[Pair]) -> list[Path]:
+def photos_of(pairs: Iterable[LabelledPair]) -> list[Path]:
     """Each photo once. A missing one is reported here, before any long work."""
     photos = list(dict.fromkeys(photo for pair in pairs for photo in (pair.a, pair.b)))
     if missing := [photo for photo in photos if not photo.is_file()]:
@@ -39,7 +39,7 @@ def main_face(photo: Path) -> Face | None:
     return faces[0] if dominates(faces) else central_face(photo) or faces[0]
 
 
-def pairs_among(people: Mapping[str, Sequence[Path]], per_fold: int = 300) -> list[Pair]:
+def pairs_among(people: Mapping[str, Sequence[Path]], per_fold: int = 300) -> list[LabelledPair]:
     """Up to ten folds that share no people, each with up to `per_fold` true pairs and as many pairs of strangers.
 
     The draw is random, and the same every time.
@@ -58,7 +58,7 @@ def pairs_among(people: Mapping[str, Sequence[Path]], per_fold: int = 300) -> li
     for fold in range(folds):
         true, false = _true_pairs(dealt[fold::folds], per_fold, rng), _strangers(dealt[fold::folds], per_fold, rng)
         for one, other in zip(true, false, strict=False):
-            pairs += [Pair(*one, True, fold), Pair(*other, False, fold)]
+            pairs += [LabelledPair(*one, True, fold), LabelledPair(*other, False, fold)]
     return pairs
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from facegraph._support.files import PathLike
+from facegraph._support.plots import new_figure, save_figure
 from facegraph.errors import InvalidInputError
 from facegraph.evaluation.experiments import PAPER_SETTINGS, Experiment, Settings, check_bank
-from facegraph.evaluation.pairs import Pair, photos_of
+from facegraph.evaluation.pairs import LabelledPair, photos_of
 from facegraph.evaluation.patch_maps import PatchMaps
-from facegraph.evaluation.plots import new_figure, save_figure
 
 # Each parameter's values, and the measures that it moves.
 SWEEPS: dict[str, tuple[tuple[Any, ...], tuple[str, ...]]] = {
@@ -54,7 +54,7 @@ class Sweeps:
 
 
 def run_sweeps(
-    pairs: Sequence[Pair],
+    pairs: Sequence[LabelledPair],
     maps: PatchMaps,
     parameters: Sequence[str] = tuple(SWEEPS),
     descriptor: str = "lbp",

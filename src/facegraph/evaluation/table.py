@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from facegraph._support.files import PathLike
 from facegraph.evaluation.experiments import MEASURES, PAPER_SETTINGS, Experiment, Settings, check_bank
-from facegraph.evaluation.pairs import Pair, photos_of
+from facegraph.evaluation.pairs import LabelledPair, photos_of
 from facegraph.evaluation.patch_maps import PAPER_DESCRIPTORS, PatchMaps
 from facegraph.evaluation.verification import Verification, check_folds, save_roc
 
@@ -86,7 +86,7 @@ class Table:
 
 
 def run_table(
-    pairs: Sequence[Pair],
+    pairs: Sequence[LabelledPair],
     maps: PatchMaps,
     descriptors: Sequence[str] = PAPER_DESCRIPTORS,
     measures: Sequence[str] = MEASURES,

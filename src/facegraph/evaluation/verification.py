@@ -10,12 +10,12 @@ from threadpoolctl import threadpool_limits
 
 from facegraph._support.arrays import Array, Bools, Floats, Ints
 from facegraph._support.files import PathLike
+from facegraph._support.plots import new_figure, save_figure
 from facegraph._support.progress import Progress, silent
 from facegraph._workers.threads import map_ordered
 from facegraph.errors import InvalidInputError
 from facegraph.evaluation import metrics
-from facegraph.evaluation.pairs import Pair, photos_of
-from facegraph.evaluation.plots import new_figure, save_figure
+from facegraph.evaluation.pairs import LabelledPair, photos_of
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
 from facegraph.fitting.refitting import IndexedPairs, Unfitted, refitter_for
@@ -87,7 +87,7 @@ class Trial:
     usable: IndexedPairs
 
     @classmethod
-    def of(cls, pairs: Sequence[Pair], with_faces: Iterable[Path]) -> "Trial":
+    def of(cls, pairs: Sequence[LabelledPair], with_faces: Iterable[Path]) -> "Trial":
         same, fold = np.array([pair.same for pair in pairs]), np.array([pair.fold for pair in pairs])
         place = {photo: index for index, photo in enumerate(with_faces)}
         a, b = np.array([(place.get(pair.a, -1), place.get(pair.b, -1)) for pair in pairs]).T
@@ -104,14 +104,14 @@ class Trial:
         return cross_validated(method, protocol, by_fold, self.same, self.fold, self.found)
 
 
-def check_folds(pairs: Sequence[Pair]) -> None:
+def check_folds(pairs: Sequence[LabelledPair]) -> None:
     kinds = {(pair.fold, pair.same) for pair in pairs}
     if any(sum(same == wanted for _, same in kinds) < 2 for wanted in (True, False)):
         raise InvalidInputError("Verification needs two folds or more, with both true pairs and strangers in them.")
 
 
 def verify(
-    pairs: Sequence[Pair],
+    pairs: Sequence[LabelledPair],
     method: str | Method = "fused",
     progress: Progress = silent,
     find_face: Callable[[Path], Face | None] = central_face,

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from facegraph._support.arrays import Floats, Ints
+from facegraph.evidence.distributions import ScoreDistributions
 from facegraph.evidence.grid import CENTRES, ON_FACE, PARTS, SIDE, grid_to_photo, smoothed
 from facegraph.evidence.scale import load_scale
-from facegraph.evidence.standing import Standing
 from facegraph.faces.alignment import invert, transform
 from facegraph.faces.face import Face
 from facegraph.faces.quality import quality_of
@@ -49,7 +49,7 @@ class Evidence:
     landmark_pairs: Ints = field(repr=False)
     agreement: Agreement = field(repr=False)
     method_map: Floats = field(repr=False)
-    distributions: Standing = field(repr=False)
+    distributions: ScoreDistributions = field(repr=False)
 
     @property
     def cells_a(self) -> Floats:
@@ -98,7 +98,7 @@ class Evidence:
         }
 
 
-def find_evidence(a: Face, b: Face, method: Method, standing: Standing) -> Evidence:
+def find_evidence(a: Face, b: Face, method: Method, distributions: ScoreDistributions) -> Evidence:
     scale, agreement = load_scale(), method.evidence(a, b)
     cues = scale.meter.measure(a, b)
     method_map = scale.method_map(method, agreement, a, b)
@@ -119,7 +119,7 @@ def find_evidence(a: Face, b: Face, method: Method, standing: Standing) -> Evide
         landmark_pairs=_densest((a, b), (points_a, points_b), density),
         agreement=agreement,
         method_map=np.where(ON_FACE, method_map, np.nan),
-        distributions=standing,
+        distributions=distributions,
     )
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
-from sklearn.utils.extmath import randomized_svd
 
 from facegraph._support.arrays import Array, Bools, Floats, Ints
+from facegraph._support.pca import principal_axes
 from facegraph._workers.threads import map_ordered
 from facegraph.descriptors.grid import unit_length
 from facegraph.descriptors.multiscale import Multiscale
@@ -66,10 +66,8 @@ def _fit(faces: Floats, pairs: IndexedPairs, local: list[Floats], training: Bool
     """
     a, b, same = pairs.a[training], pairs.b[training], pairs.same[training]
     known = np.union1d(a, b)
-    centred = faces[known]
-    centre = centred.mean(0)
-    centred -= centre
-    axes = randomized_svd(centred, min(DIMENSIONS, len(known) // 3 + 1), n_iter=2, random_state=0)[2]
+    centre = faces[known].mean(0)
+    axes = principal_axes(faces[known], min(DIMENSIONS, len(known) // 3 + 1)).axes
     vectors = unit_length(faces @ axes.T - centre @ axes.T)
     person = people_of(a, b, same)
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from facegraph.comparison import Comparison
-from facegraph.evidence.views import View, face_views
+from facegraph.evidence.drawing import View, face_views
 from facegraph.web.pictures import data_url
 
 _SIDE = 400

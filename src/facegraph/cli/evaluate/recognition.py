@@ -96,8 +96,8 @@ def _matcher(
 
 
 def _report(split: "Split", matcher: "Matcher", plot: Path | None, as_json: bool) -> None:
+    from facegraph._support.plots import check_plot_path
     from facegraph.evaluation.identification import identify_with
-    from facegraph.evaluation.plots import check_plot_path
 
     if plot is not None:
         check_plot_path(plot)

@@ -15,7 +15,7 @@ from facegraph.errors import InvalidInputError
 from facegraph.methods import METHOD_NAMES
 
 if TYPE_CHECKING:
-    from facegraph.evaluation.pairs import Pair
+    from facegraph.evaluation.pairs import LabelledPair
     from facegraph.faces.face import Face
 
 _MEASURES = "l1, euclidean, chi-square, hausdorff, elastic, shortest-path, in-face, out-face or fusion"
@@ -78,8 +78,8 @@ class Study:
 
     def check(self) -> None:
         """Refuse whatever would have no effect."""
+        from facegraph._support.plots import check_plot_path
         from facegraph.evaluation.experiments import needs_bank
-        from facegraph.evaluation.plots import check_plot_path
 
         if self.plot is not None:
             check_plot_path(self.plot)
@@ -103,7 +103,7 @@ class Study:
 
     def run(
         self,
-        pairs: "Sequence[Pair]",
+        pairs: "Sequence[LabelledPair]",
         find_face: "Callable[[Path], Face | None]",
         refit: bool,
         default_bank: Callable[[], list[Path]] = list,

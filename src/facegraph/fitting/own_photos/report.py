@@ -7,9 +7,9 @@ from typing import Any
 
 from facegraph._support.arrays import Floats
 from facegraph._support.files import PathLike
+from facegraph._support.plots import new_figure, save_figure
 from facegraph.calibration.checks import STATED_RATES, RateCheck, check_rate_on, draw_rates
 from facegraph.calibration.model import DEFAULT_FMR, Calibration, one_in
-from facegraph.evaluation.plots import new_figure, save_figure
 from facegraph.fitting.own_photos.people import ENOUGH_PEOPLE
 
 _MOST_PANELS = 12

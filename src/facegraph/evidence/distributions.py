@@ -13,7 +13,7 @@ _BINS = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class ScoreDistributions:
     """The shares of `strangers` and `true_pairs` between neighbouring `edges`, for faces of this pair's quality.
 
     Scores under `different_below` are called "different", and those from `same_from` on "same".
@@ -30,7 +30,7 @@ class Standing:
         return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
 
 
-def standing_of(score: float, calibration: Calibration, a: Quality, b: Quality, fmr: float) -> Standing:
+def distributions_of(score: float, calibration: Calibration, a: Quality, b: Quality, fmr: float) -> ScoreDistributions:
     """A score far outside both distributions, such as that of two copies, does not stretch the axis."""
     same_from = float(calibration.threshold(fmr, a, b))
     low = min(calibration.stranger_scores[0], calibration.true_scores[0])
@@ -43,4 +43,4 @@ def standing_of(score: float, calibration: Calibration, a: Quality, b: Quality, 
     true_shares = calibration.true_pair_share(edges, a, b).clip(calibration.true_shares[0], calibration.true_shares[-1])
     scores = np.linspace(low, min(high, same_from), 4096)
     different_below = float(scores[calibration.is_different(scores, a, b).astype(bool)].max(initial=low))
-    return Standing(edges, strangers, np.diff(true_shares), score, same_from, different_below)
+    return ScoreDistributions(edges, strangers, np.diff(true_shares), score, same_from, different_below)

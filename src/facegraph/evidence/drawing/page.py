@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from facegraph import __version__
 from facegraph.calibration.model import one_in
-from facegraph.evidence.panels import Panel, panels_of
-from facegraph.evidence.picture import VERDICT_COLOURS, png_bytes
+from facegraph.evidence.drawing.panels import Panel, panels_of
+from facegraph.evidence.drawing.picture import VERDICT_COLOURS, png_bytes
 from facegraph.faces.face import Face
 from facegraph.faces.quality import quality_of
 
@@ -100,13 +100,13 @@ def _facts(face: Face) -> dict[str, str]:
 
 
 def _settings(result: "Comparison") -> list[tuple[str, str]]:
-    standing = result.evidence.distributions
+    distributions = result.evidence.distributions
     return [
         ("Version", f"facegraph {__version__}"),
         ("Method", f"{result.method} ({result.scorer.key})"),
         (
             "Score",
-            f"{result.score:.4g}; different below {standing.different_below:.4g}, same from {standing.same_from:.4g}",
+            f"{result.score:.4g}; different below {distributions.different_below:.4g}, same from {distributions.same_from:.4g}",
         ),
         ("Accepted rate (fmr)", f"{result.fmr:g}, or {one_in(result.fmr)} pairs of strangers called the same"),
         ("Rates measured on", result.calibration.fitted_on or "not recorded"),

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from PIL import Image
 
 from facegraph.calibration.model import Verdict
-from facegraph.evidence.canvas import FAINT, INK, MUTED, ZOOM, Canvas, wrapped
-from facegraph.evidence.panels import CHART_HEIGHT, FACE, WIDTH, panels_of
-from facegraph.evidence.views import AGREE, DIFFER
+from facegraph.evidence.drawing.canvas import FAINT, INK, MUTED, ZOOM, Canvas, wrapped
+from facegraph.evidence.drawing.panels import CHART_HEIGHT, FACE, WIDTH, panels_of
+from facegraph.evidence.drawing.views import AGREE, DIFFER
 
 if TYPE_CHECKING:
     from facegraph.comparison import Comparison

@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter1d
 
-from facegraph.evidence.canvas import FAINT, INK, MUTED, WHITE, ZOOM, Canvas, width_of
+from facegraph.evidence.distributions import ScoreDistributions
+from facegraph.evidence.drawing.canvas import FAINT, INK, MUTED, WHITE, ZOOM, Canvas, width_of
+from facegraph.evidence.drawing.views import AGREE, DIFFER, View, face_views
 from facegraph.evidence.findings import Evidence
-from facegraph.evidence.standing import Standing
-from facegraph.evidence.views import AGREE, DIFFER, View, face_views
 
 if TYPE_CHECKING:
     from facegraph.comparison import Comparison
@@ -49,7 +49,7 @@ def panels_of(result: "Comparison") -> list[Panel]:
         Panel(
             "How unusual is this score?",
             "How pairs of photos of this quality usually score.",
-            _standing(evidence.distributions),
+            _distributions(evidence.distributions),
         ),
     ]
 
@@ -107,17 +107,17 @@ def _parts(evidence: Evidence) -> Image.Image:
     return canvas.image
 
 
-def _standing(standing: Standing) -> Image.Image:
+def _distributions(distributions: ScoreDistributions) -> Image.Image:
     canvas = Canvas(WIDTH, CHART_HEIGHT)
     top, floor = 50, 152
-    low, high = standing.edges[0], standing.edges[-1]
+    low, high = distributions.edges[0], distributions.edges[-1]
 
     def across(score: float) -> float:
         return float(np.clip((score - low) / (high - low) * WIDTH, 2, WIDTH - 2))
 
-    centres = [across(score) for score in (standing.edges[1:] + standing.edges[:-1]) / 2]
+    centres = [across(score) for score in (distributions.edges[1:] + distributions.edges[:-1]) / 2]
     labels = []
-    for shares, colour in ((standing.strangers, DIFFER), (standing.true_pairs, AGREE)):
+    for shares, colour in ((distributions.strangers, DIFFER), (distributions.true_pairs, AGREE)):
         fine = np.linspace(centres[0], centres[-1], 240)
         heights = gaussian_filter1d(np.interp(fine, centres, shares), 6)
         outline = list(
@@ -128,14 +128,14 @@ def _standing(standing: Standing) -> Image.Image:
         labels.append(float(fine[heights.argmax()]))
     apart = max(0, 130 - (labels[1] - labels[0])) / 2
 
-    zones = [2, across(standing.different_below), across(standing.same_from), WIDTH - 2]
+    zones = [2, across(distributions.different_below), across(distributions.same_from), WIDTH - 2]
     verdicts = (("different", DIFFER, WHITE), ("inconclusive", FAINT, INK), ("same person", AGREE, WHITE))
     for left, right, (word, colour, ink) in zip(zones, zones[1:], verdicts, strict=False):
         canvas.box((left, floor + 4), (right, floor + 28), colour)
         if width_of(word, 14) + 4 < right - left:
             canvas.text(((left + right) / 2, floor + 16), word, 14, ink, "mm", bold=ink is WHITE)
 
-    x = across(standing.score)
+    x = across(distributions.score)
     canvas.line([(x, 20), (x, floor + 4)], INK, 2.5)
     for centre, words, colour in ((labels[0] - apart, "strangers", DIFFER), (labels[1] + apart, "one person", AGREE)):
         half = width_of(words, 15) / 2 + 8
