@@ -36,6 +36,10 @@ class MissingExtraError(FaceGraphError, ImportError):
     """An optional part of facegraph is not installed."""
 
 
+class DamagedImageWarning(UserWarning):
+    """A picture was used although a part of it is lost."""
+
+
 @contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     """Wrap the imports of an optional dependency, to say how to install it when it is missing."""

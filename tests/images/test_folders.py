@@ -9,7 +9,7 @@ from facegraph.images.folders import people_in, photo_files
 
 def test_a_messy_tree_gives_each_photo_once_in_natural_order(tmp_path):
     photos = ["2.JPG", "10.jpg", "a/deep/no-suffix", "a/x.heic"]
-    for name in [*photos, ".hidden.jpg", "._2.JPG", ".git/1.jpg", "__MACOSX/1.jpg", "raw.NEF"]:
+    for name in [*photos, ".hidden.jpg", "._2.JPG", ".git/1.jpg", "__MACOSX/1.jpg", "2.NEF"]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         Image.new("L", (8, 8)).save(tmp_path / name, "PNG")
     for name in ("2.xmp", "film.mp4", "Thumbs.db", "notes.txt"):

@@ -10,11 +10,13 @@ import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from pillow_heif import register_heif_opener
 from sample_photos import portrait
 
 from facegraph import UnreadableImageError
 from facegraph.images import read_image, read_pages
 
+register_heif_opener()
 COLOUR = cv2.resize(portrait(), (128, 128), interpolation=cv2.INTER_AREA)[:96]
 GREY = np.asarray(Image.fromarray(COLOUR).convert("L"))
 # What a camera stores for each EXIF orientation, given the upright picture.

@@ -2,35 +2,41 @@
 
 import math
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from facegraph._support.arrays import Array, Pixels
 
 _SAMPLED_VALUES = 1_000_000
+_BAND_PIXELS = 2**18  # converting a large picture at once would hold three more copies of it
 
 
 def image_to_rgb(image: Image.Image) -> Pixels:
     """Transparent pixels become white. Deep grey images are scaled, where Pillow's `convert` would clip them."""
+    image.load()  # some plug-ins know the size and mode only then
     if image.mode in ("I", "F") or image.mode.startswith("I;16"):
         return array_to_rgb(np.asarray(image))
-    if image.has_transparency_data:
-        return array_to_rgb(np.asarray(image.convert("RGBA")))
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    pixels = np.empty((image.height, image.width, 3), np.uint8)
+    rows = max(_BAND_PIXELS // image.width, 1)
+    for top in range(0, image.height, rows):
+        band = image.crop((0, top, image.width, min(top + rows, image.height)))
+        pixels[top : top + rows] = np.asarray(_on_white(band) if image.has_transparency_data else band.convert("RGB"))
+    return pixels
 
 
 def array_to_rgb(values: Array) -> Pixels:
     """`values` is height x width, or has 1 (grey), 2 (grey, alpha), 3 (RGB) or 4 (RGBA) channels last."""
     values = np.atleast_3d(values)
-    has_alpha = values.shape[2] in (2, 4)
-    colour = np.ascontiguousarray(_to_bytes(values[..., :-1] if has_alpha else values))
-    if colour.shape[2] == 1:
-        colour = cv2.cvtColor(colour, cv2.COLOR_GRAY2RGB)
-    if has_alpha:
-        opacity = cv2.cvtColor(np.ascontiguousarray(_to_bytes(values[..., -1:])), cv2.COLOR_GRAY2RGB)
-        colour = np.invert(cv2.multiply(~colour, opacity, scale=1 / 255))
-    return colour
+    if values.shape[2] in (2, 4):
+        return image_to_rgb(Image.fromarray(np.dstack([_to_bytes(values[..., :-1]), _to_bytes(values[..., -1:])])))
+    colour = _to_bytes(values)
+    return np.ascontiguousarray(colour) if colour.shape[2] == 3 else np.dstack([colour] * 3)
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    paper, front = Image.new("RGB", image.size, "white"), image.convert("RGBA")
+    paper.paste(front, mask=front)
+    return paper
 
 
 def _to_bytes(values: Array) -> Array:

@@ -123,3 +123,13 @@ def halve_rgb(source: Array, result: Array) -> None:
             for channel in range(3):
                 at = 6 * column + channel
                 line[3 * column + channel] = np.uint16(upper[at] + upper[at + 3] + lower[at] + lower[at + 3] + 2) >> 2
+
+
+@summing_kernel
+def copy_rgb(view: Array, result: Array) -> None:
+    """Copy a turned view, height x width x 3, in strips that stay in the cache."""
+    for first in range(0, view.shape[1], 32):
+        for row in range(view.shape[0]):
+            for column in range(uint64(first), uint64(min(first + 32, view.shape[1]))):
+                for channel in range(3):
+                    result[row, column, channel] = view[row, column, channel]
