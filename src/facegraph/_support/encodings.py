@@ -1,4 +1,4 @@
-"""Turning a list's bytes into text. Its bytes cannot tell Windows-1252 from other old encodings, so doubt is refused."""
+"""A list's bytes as text. Nothing marks Windows-1252 off from other old encodings, so a doubtful word is refused."""
 
 import codecs
 import re

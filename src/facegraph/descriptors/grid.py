@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from facegraph._support.arrays import Array, Floats, Ints
@@ -10,6 +9,7 @@ from facegraph._support.jit import kernel
 from facegraph.errors import InvalidInputError
 from facegraph.faces.alignment import Layout
 from facegraph.faces.face import Face
+from facegraph.images.operations import to_grey
 
 # The paper gives the size and the landmarks, not their places. These frame the face from forehead to chin.
 PAPER_CROP = Layout((84, 96), ((25.0, 34.0), (59.0, 34.0), (27.0, 68.3), (57.0, 68.3)), used=(0, 1, 3, 4))
@@ -17,7 +17,7 @@ PAPER_CROP = Layout((84, 96), ((25.0, 34.0), (59.0, 34.0), (27.0, 68.3), (57.0, 
 
 def grey_crop(face: Face, layout: Layout = PAPER_CROP) -> Array:
     """Height x width grey bytes, aligned on the eyes and mouth corners."""
-    return cv2.cvtColor(face.aligned(layout), cv2.COLOR_RGB2GRAY)
+    return to_grey(face.aligned(layout))
 
 
 def as_grey(crop: Array) -> Floats:

@@ -8,15 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-import cv2
 import numpy as np
 
 from facegraph import data
 from facegraph._support.arrays import Array, Floats, Ints
 from facegraph._support.jit import summing_kernel
+from facegraph._support.pca import principal_axes
 from facegraph.descriptors.grid import PAPER_GRID, PatchGrid, as_grey, unit_length
 from facegraph.descriptors.rings import ring_samples
 from facegraph.errors import InvalidInputError
+from facegraph.images.operations import blur
 
 DEPTH = 8
 CODES = 2**DEPTH
@@ -28,7 +29,7 @@ _TRAINING_PIXELS = 200_000
 def sample_vectors(crop: Array) -> Floats:
     """Height x width x 24: the filtered crop at each pixel and on its rings, at unit length."""
     grey = as_grey(crop)
-    fine, coarse = (cv2.GaussianBlur(grey - grey.mean(), (0, 0), sigma) for sigma in _SIGMAS)
+    fine, coarse = (blur(grey - grey.mean(), sigma) for sigma in _SIGMAS)
     band = fine - coarse
     samples = np.concatenate([band[None], *(ring_samples(band, *ring) for ring in _RINGS)])
     samples /= np.sqrt(np.einsum("ijk,ijk->jk", samples, samples) + 1e-6)
@@ -55,7 +56,7 @@ class Encoder:
         for node in range(CODES - 1):
             group = groups[node]
             if len(group) > 1:
-                directions[node] = principal_axes(group, 1)[:, 0]
+                directions[node] = principal_axes(group, 1).axes[0]
                 thresholds[node] = np.median(group @ directions[node])
             passes = group @ directions[node] > thresholds[node]
             groups += [group[~passes], group[passes]]
@@ -88,7 +89,8 @@ class LearnedDescriptor:
         encoder = Encoder.fit(crops)
         histograms = np.array([encoder.histograms(crop, grid) for crop in crops])
         mean = histograms.mean(0)
-        return cls(encoder, grid, mean, principal_axes((histograms - mean).reshape(-1, CODES), dimensions))
+        axes = principal_axes((histograms - mean).reshape(-1, CODES), dimensions).axes
+        return cls(encoder, grid, mean, np.ascontiguousarray(axes.T))
 
     def __call__(self, crop: Array) -> Floats:
         """Rows x columns x dimensions."""
@@ -106,12 +108,6 @@ def built_in_le() -> LearnedDescriptor:
             stored[name].astype(np.float32) for name in ("directions", "thresholds", "mean", "axes")
         )
     return LearnedDescriptor(Encoder(directions, thresholds), PAPER_GRID, mean, axes)
-
-
-def principal_axes(samples: Floats, count: int) -> Floats:
-    """Features x `count`: the directions in which the rows vary most, the greatest first."""
-    centred = samples - samples.mean(0)
-    return np.ascontiguousarray(np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count])
 
 
 @summing_kernel

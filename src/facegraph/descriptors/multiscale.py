@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from facegraph._support.arrays import Array, Floats
+from facegraph._support.pca import principal_axes
 from facegraph.descriptors.gabor import gabor
 from facegraph.descriptors.grid import as_grey, unit_length
 from facegraph.descriptors.hog import hog
 from facegraph.descriptors.lbp import lbp
-from facegraph.descriptors.le import built_in_le, principal_axes
+from facegraph.descriptors.le import built_in_le
+from facegraph.images.operations import blur
 
 _WHITENING = 0.25  # the power of its variance that each axis is divided by: half way to white
 
@@ -19,7 +20,7 @@ _WHITENING = 0.25  # the power of its variance that each axis is divided by: hal
 def descriptor_parts(crop: Array) -> list[Floats]:
     """Square roots even out the histograms, whose common codes would otherwise drown the rare ones."""
     grey = as_grey(crop)
-    smooth = cv2.GaussianBlur(grey, (0, 0), 1)
+    smooth = blur(grey, 1)
     shares = [lbp(grey, radius=1), lbp(grey, radius=2), lbp(smooth, radius=4), gabor(grey)]
     return [*map(np.sqrt, [*shares, hog(smooth, orientations=12, signed=True)]), built_in_le()(grey)]
 
@@ -41,8 +42,8 @@ class Multiscale:
         axes = np.empty((*features.shape[1:3], dimensions, len(scales)), np.float32)
         for row, column in np.ndindex(axes.shape[:2]):
             patches = features[:, row, column] * scales
-            main = principal_axes(patches, dimensions)
-            axes[row, column] = (main / ((patches @ main).var(0) + 1e-9) ** _WHITENING).T * scales
+            main, variances = principal_axes(patches, dimensions)
+            axes[row, column] = main / (variances[:, None] + 1e-9) ** _WHITENING * scales
         return cls(features.mean(0), axes)
 
     def __call__(self, crop: Array) -> Floats:

@@ -42,6 +42,7 @@ class JpegFile:
 
     def __init__(self, data: bytes, name: str) -> None:
         self._data, self._name = data, name
+        self._damage: list[str] = []
         self._header = []
         for segment in _segments(data):
             self._header.append(segment)
@@ -65,14 +66,9 @@ class JpegFile:
         return b"".join(block[40:] for block in sorted(self._blocks(_MORE_XMP)))
 
     def photo(self, sha256: str) -> Photo:
-        notice = ""
         if self._frame.marker in _PROGRESSIVE and self._scan_count() > _MOST_SCANS:
             raise UnreadableImageError(f"{self._name}: has over {_MOST_SCANS} progressive passes. Save it again.")
-        if not self._reaches_its_end():
-            self._data = self._intact_part() + _END
-            if notice := self._loss():
-                warnings.warn(notice, DamagedImageWarning, stacklevel=1)
-        return Photo(self._name, self.size, self._decode, sha256=sha256, notice=notice)
+        return Photo(self._name, self.size, self._decode, sha256=sha256, damage=self._damage)
 
     def _decode(self, factor: int) -> Pixels:
         with explained(self._name):
@@ -84,18 +80,13 @@ class JpegFile:
             with suppress(ValueError):  # it is up to twice as fast as Pillow, but takes only flawless, usual files
                 pixels: Pixels = simplejpeg.decode_jpeg(self._data, min_width=width, min_height=height)
                 return pixels
-        return self._leniently(self._intact_part() + _END, factor)
-
-    def _leniently(self, data: bytes, factor: int) -> Pixels:
-        with OUR_LIMIT:
-            image = Image.open(io.BytesIO(data), formats=["JPEG"])
-            if min(image.size) >= 8 * factor:  # with shorter sides, Pillow's rounding would reduce by more than asked
-                image.draft(None, (image.width // factor, image.height // factor))
-            return image_to_rgb(image)
-
-    def _reaches_its_end(self) -> bool:
-        """Whether the coded pixels run up to an end mark. Phones append films and other pictures after it."""
-        return self._data.endswith(_END) or self._data.startswith(_END, self._coded_end())
+        coded_end = self._coded_end()
+        coding = (self._data[start:end] for marker, start, end in self._header if marker in _CODING)
+        bare = b"".join([_START, *coding, self._data[self._header[-1].end : coded_end]])
+        if not self._damage and not self._data.startswith(_END, coded_end) and (lost := self._loss(bare)):
+            self._damage.append(f"{self._name}: is cut off, and {lost} is missing. The rest was used.")
+            warnings.warn(self._damage[0], DamagedImageWarning, stacklevel=1)
+        return _decoded_leniently(bare, factor)
 
     def _coded_end(self) -> int:
         """Where the last scan stops: at an end mark, at something that has no place there, or with the file."""
@@ -105,30 +96,24 @@ class JpegFile:
                 return segment.start
         return len(self._data.rstrip(b"\0").removesuffix(b"\xff"))  # an unfinished download is filled with zeros
 
-    def _intact_part(self) -> bytes:
-        """The file without its metadata, and without whatever follows the coded pixels."""
-        coding = (self._data[start:end] for marker, start, end in self._header if marker in _CODING)
-        return b"".join([_START, *coding, self._data[self._header[-1].end : self._coded_end()]])
-
     def _scan_count(self) -> int:
         return self._data.count(bytes([0xFF, _SCAN]), self._header[-1].start, self._coded_end())
 
-    def _loss(self) -> str:
-        """What a file whose end mark we supplied is missing, in words. The decoder fills lost rows with grey."""
+    def _loss(self, bare: bytes) -> str:
+        """What a file without an end mark is missing, in words. The decoder fills lost rows with grey."""
         if self._frame.marker in _PROGRESSIVE:
             share = float(self._scan_count() < _LEAST_SCANS)
-            padded = self._data.removesuffix(_END) + b"\x55" * 64 + _END  # only an unfinished scan reads on
-            is_whole = share == 0 and np.array_equal(self._leniently(self._data, 1), self._leniently(padded, 1))
+            padded = bare + b"\x55" * 64  # only an unfinished scan reads on
+            is_whole = not share and np.array_equal(_decoded_leniently(bare, 1), _decoded_leniently(padded, 1))
             lost = "" if is_whole else "some fine detail"
         else:
-            small = self._leniently(self._data, 8)
-            filler = 64 if self._components == 4 else 128
-            is_grey = (abs(small[:, -1].astype(int) - filler) <= 1).all(1) & (small[:, -1] == small[-1, -1]).all(1)
+            edge = _decoded_leniently(bare, 8)[:, -1].astype(int)
+            is_grey = (abs(edge - (64 if self._components == 4 else 128)) <= 1).all(1)
             share = float(np.logical_and.accumulate(is_grey[::-1]).mean())
             lost = f"about {math.ceil(100 * share)}% of the picture" if share else ""
         if share > 0.5:
             raise UnreadableImageError(f"{self._name}: is cut off, and most of the picture is gone. Copy it again.")
-        return lost and f"{self._name}: is cut off, and {lost} is missing. The rest was used."
+        return lost
 
     def _body(self, segment: _Segment) -> bytes:
         return self._data[segment.start + 4 : segment.end]
@@ -136,6 +121,15 @@ class JpegFile:
     def _blocks(self, label: bytes) -> list[bytes]:
         bodies = (self._body(segment) for segment in self._header if segment.marker == _APP1)
         return [body[len(label) :] for body in bodies if body.startswith(label)]
+
+
+def _decoded_leniently(bare: bytes, factor: int) -> Pixels:
+    """`bare` is a file without metadata, up to where its end mark belongs."""
+    with OUR_LIMIT:
+        image = Image.open(io.BytesIO(bare + _END), formats=["JPEG"])
+        if min(image.size) >= 8 * factor:  # with shorter sides, Pillow's rounding would reduce by more than asked
+            image.draft(None, (image.width // factor, image.height // factor))
+        return image_to_rgb(image)
 
 
 def _segments(data: bytes, position: int = len(_START)) -> Iterator[_Segment]:

@@ -13,7 +13,7 @@ class Photo:
     """`size` is (width, height) once upright. `sha256` is the file's; pictures given as pixels have none.
 
     `decode(factor)` returns RGB bytes reduced by that factor or by a smaller one, whichever is cheapest.
-    `notice` says what a damaged file has lost, and is otherwise empty.
+    It adds to `damage` what it finds lost.
     """
 
     name: str
@@ -21,12 +21,17 @@ class Photo:
     decode: Callable[[int], Pixels]
     page: int = 1
     sha256: str | None = None
-    notice: str = ""
+    damage: list[str] = field(default_factory=list)
     _copies: list[Pixels] = field(default_factory=list, repr=False)
 
     @classmethod
     def of_pixels(cls, name: str, pixels: Pixels, page: int = 1, sha256: str | None = None) -> "Photo":
         return cls(name, (pixels.shape[1], pixels.shape[0]), lambda _: pixels, page, sha256)
+
+    @property
+    def notice(self) -> str:
+        """What a damaged file has lost, known once any pixels were read. Empty for a whole one."""
+        return " ".join(self.damage)
 
     def pixels(self, factor: int = 1) -> Pixels:
         """The page with each side divided by `factor`, a power of two, and rounded up."""

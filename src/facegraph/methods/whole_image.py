@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-import cv2
 import numpy as np
 
 from facegraph._support.arrays import Array, Bools, Floats, Pixels
@@ -15,6 +14,7 @@ from facegraph.faces.choice import central_face, no_face
 from facegraph.graphs.clique_field import field_clique
 from facegraph.graphs.cliques import PAPER_TOLERANCES, Clique, Tolerances
 from facegraph.images import ImageSource, name_of, read_image
+from facegraph.images.operations import cell_means, polygon_mask, resize, to_grey
 
 Search: TypeAlias = Callable[[Array, Array], Clique]
 Background: TypeAlias = Literal["keep", "auto"] | ImageSource
@@ -58,11 +58,11 @@ def read_pattern(photo: ImageSource, background: Background = "keep") -> Pattern
     size = WIDTH, max(round(height * WIDTH / width), 1)
     if size[1] > _MOST_HEIGHT:
         raise InvalidInputError(f"{name}: is over 20 times as tall as wide. Crop it to the face.")
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    grey = to_grey(pixels)
     if not isinstance(background, str) or background != "keep":
         is_auto = isinstance(background, str) and background == "auto"
         grey[~(_head(pixels, name) if is_auto else _mask(background, pixels, name))] = 255
-    scaled = cv2.resize(grey, size, interpolation=cv2.INTER_AREA if width > WIDTH else cv2.INTER_LINEAR)
+    scaled = cell_means(grey, size).round() if width > WIDTH else resize(grey, size)
     return Pattern(gradient_directions(scaled), (width, height))
 
 
@@ -117,6 +117,4 @@ def _head(pixels: Pixels, name: str) -> Bools:
     angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
     outline = np.column_stack([np.cos(angles), np.sin(angles)]) * _HEAD[1] + _HEAD[0]
     points = transform(invert(STANDARD.fit(face.landmarks)), outline * STANDARD.size[0]) - 0.5
-    inside = np.zeros(pixels.shape[:2], np.uint8)
-    cv2.fillConvexPoly(inside, points.round().astype(np.int32), 1)
-    return inside.view(np.bool_)
+    return polygon_mask(points, (pixels.shape[1], pixels.shape[0]))
