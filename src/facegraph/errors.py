@@ -1,5 +1,6 @@
 """The errors that facegraph raises. Each message names the file, the cause and the remedy."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -38,6 +39,12 @@ class MissingExtraError(FaceGraphError, ImportError):
 
 class DamagedImageWarning(UserWarning):
     """A picture was used although a part of it is lost."""
+
+
+def is_lack_of_memory(error: Exception) -> bool:
+    """Decoders and ONNX Runtime report it in their own exceptions, and only their words tell."""
+    words = re.search("out of memory|bad_alloc|allocate memory|insufficient memory", str(error), re.IGNORECASE)
+    return isinstance(error, MemoryError) or words is not None
 
 
 @contextmanager

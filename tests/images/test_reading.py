@@ -9,46 +9,20 @@ import pytest
 import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
+from pictures import COLOUR, GREY, STORED, error, saved, saved_turned
 from PIL import Image
-from pillow_heif import register_heif_opener
 from sample_photos import portrait
 
 from facegraph import UnreadableImageError
+from facegraph.errors import DamagedImageWarning
 from facegraph.images import read_image, read_pages
-
-register_heif_opener()
-COLOUR = cv2.resize(portrait(), (128, 128), interpolation=cv2.INTER_AREA)[:96]
-GREY = np.asarray(Image.fromarray(COLOUR).convert("L"))
-# What a camera stores for each EXIF orientation, given the upright picture.
-STORED = {
-    1: lambda x: x,
-    2: np.fliplr,
-    3: lambda x: np.rot90(x, 2),
-    4: np.flipud,
-    5: lambda x: x.swapaxes(0, 1),
-    6: np.rot90,
-    7: lambda x: np.rot90(x, 2).swapaxes(0, 1),
-    8: lambda x: np.rot90(x, 3),
-}
-
-
-def saved(image, kind, **options):
-    file = io.BytesIO()
-    (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(file, kind, **options)
-    return file.getvalue()
-
-
-def error(pixels, expected):
-    assert pixels.dtype == np.uint8
-    assert pixels.shape == (*expected.shape[:2], 3)
-    return np.abs(pixels - np.atleast_3d(expected).astype(float)).mean()
 
 
 def png_chunk(kind, data):
     return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "GIF", "BMP", "PPM"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "GIF", "BMP", "PPM", "JPEG2000"])
 def test_formats_are_known_by_content(kind, tmp_path):
     path = tmp_path / "zoë's [1] 写真.TXT"
     path.write_bytes(saved(COLOUR, kind, quality=95) if kind != "TIFF" else saved(COLOUR, kind))
@@ -63,9 +37,7 @@ def test_an_mpo_gives_its_main_picture():
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF"])
 @pytest.mark.parametrize("orientation", STORED)
 def test_orientations(kind, orientation):
-    exif = Image.Exif()
-    exif[274] = orientation
-    data = saved(np.ascontiguousarray(STORED[orientation](COLOUR)), kind, exif=exif.tobytes())
+    data = saved_turned(COLOUR, kind, orientation)
     assert next(read_pages(data)).size == (128, 96)
     assert error(read_image(data), COLOUR) < 9
     assert error(read_image(Image.open(io.BytesIO(data))), COLOUR) < 9
@@ -119,6 +91,26 @@ def test_a_file_object_is_read_whole_and_left_open():
     assert error(read_image(file), COLOUR) == 0
 
 
+@pytest.mark.parametrize("compression", [None, "zlib"])
+@pytest.mark.parametrize("byteorder", "<>")
+@pytest.mark.parametrize("layout", [{"rowsperstrip": 20}, {"tile": (64, 48)}], ids=["strips", "tiles"])
+@pytest.mark.parametrize("planar", [False, True])
+def test_12_bit_tiffs_in_every_layout(planar, layout, byteorder, compression):
+    deep, file = COLOUR.astype(np.uint16) * 16, io.BytesIO()
+    options = {"planarconfig": "separate" if planar else "contig", "predictor": bool(compression), **layout}
+    stored = deep.transpose(2, 0, 1) if planar else deep
+    tifffile.imwrite(file, stored, photometric="rgb", byteorder=byteorder, compression=compression, **options)
+    assert error(read_image(file), COLOUR) < 1
+
+
+@pytest.mark.parametrize("compression", [None, "zlib"])
+@pytest.mark.parametrize("stored", [~GREY, ~(GREY.astype("<u2") * 257), ~(GREY.astype("u2") * 257).astype(">u2")])
+def test_white_is_zero(stored, compression):
+    file = io.BytesIO()
+    tifffile.imwrite(file, stored, photometric="miniswhite", compression=compression)
+    assert error(read_image(file), GREY) < 1
+
+
 def test_no_page_of_a_tiff_is_lost():
     data = saved(COLOUR, "TIFF", save_all=True, append_images=[Image.fromarray(GREY[:50])])
     first, second = read_pages(data)
@@ -140,12 +132,18 @@ def test_reduced_jpeg_decoding_matches_a_resize(factor):
     [
         (b"", "empty"),
         (b"hello", "not a picture"),
-        (saved(COLOUR, "JPEG")[:2000], "cut off"),
+        (saved(COLOUR, "JPEG")[:1200], "cut off, and most"),
+        (saved(COLOUR, "JPEG", progressive=True)[:500], "cut off, and most"),
+        (saved(COLOUR, "JPEG")[:300], "cut off"),
+        (saved(COLOUR, "HEIF")[:900], r"damaged or cut off\. Copy"),
+        (saved(Image.new("L", (70_000, 1)), "PNG"), "65,535 pixels a side"),
+        (b"\0\0\0\x18ftypmp42", "is a film"),
+        (b"\xff\x0a\xfe\xff\xff\xff\x02", "250 megapixels"),
         (saved(COLOUR, "PNG")[:2000], "cut off"),
         (b"P5 20000 13000 255 ", "250 megapixels"),
         (b"P5 60000 60000 255 ", "250 megapixels"),
     ],
-    ids=range(6),
+    ids=range(12),
 )
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_bad_files_are_named_with_the_cause(data, cause, tmp_path):
@@ -161,6 +159,58 @@ def test_bad_files_are_named_with_the_cause(data, cause, tmp_path):
 def test_other_things_are_refused(source):
     with pytest.raises(UnreadableImageError):
         read_image(source)
+
+
+def test_lack_of_memory_is_called_that(monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    data = saved(COLOUR, "PNG")
+    monkeypatch.setattr("PIL.ImageFile.ImageFile.load_prepare", exhausted)
+    with pytest.raises(UnreadableImageError, match="not enough memory"):
+        read_image(data)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize("field", [(282, 2, 3, b"72"), (296, 2, 2, b"2"), (34665, 4, 1, b"\xff\xff")])
+def test_a_mistyped_exif_field_costs_neither_photo_nor_orientation(kind, field):
+    exif = b"Exif\0\0II*\0\x08\0\0\0\x02\0" + struct.pack("<HHIIHHI4sI", 274, 3, 1, 6, *field, 0)
+    assert error(read_image(saved(np.ascontiguousarray(STORED[6](COLOUR)), kind, exif=exif)), COLOUR) < 9
+
+
+def test_damaged_metadata_blocks_are_passed_over():
+    jpeg, png = saved(COLOUR, "JPEG", quality=95), saved(COLOUR, "PNG")
+    blocks = [b"\xff\xe1\0\x10Exif\0\0XX\0*\0\0\0\x08", b"\xff\xe0\0\x07JFIF\0", b"\xff\xe2\0\x0eICC_PROFILE\0"]
+    chunks = [png_chunk(b"tEXt", b"a\0b")[:-1] + b"?", png_chunk(b"zTXt", b"a\0\0" + zlib.compress(bytes(5_000_000)))]
+    for data in [*(jpeg[:2] + block + jpeg[2:] for block in blocks), *(png[:33] + c + png[33:] for c in chunks)]:
+        assert error(read_image(data), COLOUR) < 5
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}], ids=str)
+@pytest.mark.parametrize("tail", [b"", b"\0\0\0\x18ftypmp42" + np.random.default_rng(0).bytes(9000)], ids=len)
+def test_a_jpeg_without_its_end_mark_is_whole(options, tail):
+    whole = saved(COLOUR, "JPEG", **options)
+    assert error(read_image(whole[:-2] + tail), read_image(whole)) < 0.1
+    assert error(read_image(whole + tail), read_image(whole)) == 0
+
+
+@pytest.mark.parametrize(
+    ("mode", "progressive", "padding", "lost"),
+    [
+        ("RGB", False, 0, r"[12]\d%"),
+        ("RGB", False, 9000, r"[12]\d%"),
+        ("CMYK", False, 0, "%"),
+        ("L", True, 0, "detail"),
+    ],
+)
+def test_a_jpeg_that_lacks_pixels_is_used_with_a_notice(mode, progressive, padding, lost):
+    whole = saved(Image.fromarray(portrait()).convert(mode), "JPEG", progressive=progressive)
+    page = next(read_pages(whole[: len(whole) * 85 // 100] + bytes(padding)))
+    with pytest.warns(DamagedImageWarning, match=lost) as caught:
+        page.pixels(4)
+        assert error(page.pixels()[:300], read_image(whole)[:300]) < 3
+    assert [str(warning.message) for warning in caught] == [page.notice]
 
 
 def test_our_limit_applies_not_pillows(monkeypatch):

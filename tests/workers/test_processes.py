@@ -1,19 +1,20 @@
 import os
 import threading
+import warnings
 
 import psutil
 import pytest
 
-from facegraph._workers import processes
-from facegraph.errors import FaceGraphError, InvalidInputError
+from facegraph._workers import batches
+from facegraph.errors import DamagedImageWarning, FaceGraphError, InvalidInputError
 from facegraph.gallery import Gallery
 
 
 @pytest.fixture(autouse=True)
 def short_batches_are_long(monkeypatch, pytestconfig):
     monkeypatch.syspath_prepend(pytestconfig.rootpath)  # workers import this module
-    monkeypatch.setattr(processes, "LONG_BATCH", 5)
-    monkeypatch.setattr(processes, "cores", lambda: 2)
+    monkeypatch.setattr(batches, "LONG_BATCH", 5)
+    monkeypatch.setattr(batches, "cores", lambda: 2)
     monkeypatch.setattr("facegraph._workers.threads.cores", lambda: 2)
     before = set(psutil.Process().children())
     yield
@@ -28,6 +29,10 @@ def refuse(item):
     raise InvalidInputError(f"not {item}")
 
 
+def warn(item):
+    warnings.warn(f"photo {item}", DamagedImageWarning, stacklevel=1)
+
+
 def session_of(_):
     return os.getsid(0)
 
@@ -38,7 +43,7 @@ def die_while_answering(item):
 
 
 def pids_for(items):
-    results = list(processes.map_photos(with_pid, items, len(items)))
+    results = list(batches.map_photos(with_pid, items, len(items)))
     assert [item for item, _ in results] == items
     return {pid for _, pid in results}
 
@@ -53,11 +58,17 @@ def test_only_long_batches_of_new_photos_use_processes(monkeypatch):
 @pytest.mark.parametrize(("work", "message"), [(refuse, "not 0"), (die_while_answering, "was stopped")])
 def test_a_workers_failure_is_the_callers_error(work, message):
     with pytest.raises(FaceGraphError, match=message):
-        list(processes.map_photos(work, range(20), 20))
+        list(batches.map_photos(work, range(20), 20))
+
+
+def test_a_workers_warnings_reach_the_caller():
+    with pytest.warns(DamagedImageWarning) as caught:
+        list(batches.map_photos(warn, range(6), 6))
+    assert sorted(str(warning.message) for warning in caught) == [f"photo {item}" for item in range(6)]
 
 
 def test_workers_leave_ctrl_c_to_the_parent_and_end_with_an_abandoned_batch():
-    results = processes.map_photos(session_of, range(500), 500)
+    results = batches.map_photos(session_of, range(500), 500)
     assert next(results) != os.getsid(0)
     results.close()
 
@@ -72,7 +83,7 @@ def test_processes_name_faces_as_threads_do(tmp_path, orl_folder, monkeypatch):
             return [([face.to_dict() for face in photo.faces], photo.error) for photo in gallery.identify_all(photos)]
 
         by_processes = answers()
-        monkeypatch.setattr(processes, "LONG_BATCH", 100)
+        monkeypatch.setattr(batches, "LONG_BATCH", 100)
         by_threads = answers()
     assert by_processes == by_threads
     assert by_threads[0][0][0]["name"] == "Ada"

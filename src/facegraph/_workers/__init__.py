@@ -1,1 +1,1 @@
-"""Spreading per-photo work over threads, processes or a Dask cluster."""
+"""Spreading work: `threads.map_ordered` for anything in memory, and `batches.map_photos` for files."""

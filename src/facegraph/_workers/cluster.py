@@ -17,7 +17,7 @@ _WORKER_SECONDS = 120
 
 
 def map_on_cluster(work: Callable[[Item], Result], items: Iterable[Item], address: str) -> Iterator[Result]:
-    """Like `parallel.map_ordered`, on the workers of the scheduler at `address`. Dask redoes a lost worker's tasks."""
+    """Like `map_ordered`, on the workers of the scheduler at `address`. Dask redoes a lost worker's tasks."""
     with needs_extra("dask", "--scheduler"):
         import distributed
     dask: Any = distributed  # its functions are not annotated

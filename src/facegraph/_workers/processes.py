@@ -1,6 +1,7 @@
 """Spreading long batches over processes. On small photos, threads spend much of their time passing the GIL around.
 
-The standard pools will not do: they run the program's main module again, and hang if a worker dies while answering.
+The standard pools run the program's main module again. They and loky's hang if a worker dies while answering, and
+loky's workers outlive a killed parent.
 """
 
 import contextlib
@@ -9,19 +10,19 @@ import os
 import subprocess
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
 
 from facegraph._workers.own_process import tune_own_process
-from facegraph._workers.threads import chunks_of, cores, map_chunk, map_ordered
+from facegraph._workers.threads import chunks_of, map_chunk, map_ordered
 from facegraph.errors import FaceGraphError
 
 File = TypeVar("File", bound=Path | None)
 Result = TypeVar("Result")
 
-LONG_BATCH = 600  # fewer photos are done as soon by threads, which need not load the networks again
 _MOST_WORKERS = 16  # each holds the networks, and the parent cannot keep up with more
 _PHOTOS_A_TASK = 4
 _WORKER = (
@@ -29,11 +30,8 @@ _WORKER = (
 )
 
 
-def map_photos(work: Callable[[File], Result], photos: Iterable[File], count: int) -> Iterator[Result]:
-    """Like `parallel.map_ordered`, for `count` photos and work that another process can import."""
-    if count < LONG_BATCH or cores() == 1 or not _may_start_workers():
-        yield from map_ordered(work, photos)
-        return
+def map_in_processes(work: Callable[[File], Result], photos: Iterable[File]) -> Iterator[Result]:
+    """Like `map_ordered`. A worker's warnings are raised again here, where the program's own filters apply."""
     workers: dict[int, _Worker] = {}
 
     def run(chunk: list[File]) -> list[Result]:
@@ -60,14 +58,15 @@ def serve(descriptor: int) -> None:
     with contextlib.suppress(EOFError, OSError):  # the parent has gone
         while True:
             work, chunk = pipe.recv()
-            try:
-                answer: list[Any] | Exception = map_chunk(work, chunk)
-            except Exception as error:
-                answer = error
-            pipe.send(answer)
+            with warnings.catch_warnings(record=True) as caught:
+                try:
+                    answer: list[Any] | Exception = map_chunk(work, chunk)
+                except Exception as error:
+                    answer = error
+            pipe.send((answer, [warning.message for warning in caught]))
 
 
-def _may_start_workers() -> bool:
+def may_start_workers() -> bool:
     """Not inside somebody else's pool, nor where Python is embedded and `sys.executable` is another program."""
     is_python = Path(sys.executable or "").name.lower().startswith("python")
     return os.name == "posix" and is_python and multiprocessing.parent_process() is None
@@ -96,9 +95,12 @@ class _Worker:
     def run(self, work: Callable[[File], Result], chunk: list[File]) -> list[Result]:
         try:
             self._pipe.send((work, chunk))
-            answer: list[Result] | Exception = self._pipe.recv()
+            answer: list[Result] | Exception
+            answer, caught = self._pipe.recv()
         except (EOFError, OSError) as error:
             raise FaceGraphError("A worker process was stopped, perhaps for lack of memory. Run again.") from error
+        for warning in caught:
+            warnings.warn(warning, stacklevel=1)
         if isinstance(answer, Exception):
             raise answer
         return answer

@@ -17,9 +17,9 @@ def cores() -> int:
 
 
 def map_ordered(
-    work: Callable[[Item], Result], items: Iterable[Item], most_threads: int | None = None
+    work: Callable[[Item], Result], items: Iterable[Item], most_threads: int | None = None, ahead: int = 8
 ) -> Generator[Result, None, None]:
-    """Like `map`, on every core. Only a few items are in flight, so memory stays flat."""
+    """Like `map`, on every core. Only `ahead` items a thread are in flight, so memory stays flat."""
     workers = min(cores(), most_threads or cores())
     if workers == 1:
         yield from map(work, items)
@@ -29,7 +29,7 @@ def map_ordered(
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) >= 8 * workers:
+            if len(pending) >= ahead * workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from facegraph.cli.options import AsJson, Photos
+from facegraph.cli.options import AsJson, Exclude, Photos
 from facegraph.cli.output import ERROR, notice, progress, say, say_json
 from facegraph.errors import UnreadableImageError
 
@@ -13,15 +13,17 @@ commands = typer.Typer()
 
 
 @commands.command()
-def detect(photos: Photos, as_json: AsJson = False) -> None:
-    """List the faces in photos, largest first.
+def detect(photos: Photos, exclude: Exclude = None, as_json: AsJson = False) -> None:
+    """List the faces in photos, largest first, and who appears when in films.
 
-    With --json, each face is one line, and so is each photo without a face (its box is null).
+    With --json, each face is one line, and so is each file without a face (its box is null). A face from a film is the
+    best of one appearance, and has its `time`, `start` and `end` in seconds.
     """
-    from facegraph._workers.processes import map_photos
-    from facegraph.images.folders import photo_files
+    from facegraph._workers.batches import map_photos
+    from facegraph.images.folders import Scan
 
-    files = list(photo_files(photos))
+    scan = Scan(photos, exclude, films=True)
+    files = list(scan)
     failed = not files
     if not files:
         notice(f"error: no photos in {', '.join(map(str, photos))}.")
@@ -32,23 +34,36 @@ def detect(photos: Photos, as_json: AsJson = False) -> None:
             continue
         for row in rows:
             say_json(row) if as_json else say(_in_words(row))
+    notice(*scan.notices())
     raise typer.Exit(ERROR if failed else 0)
 
 
 def _rows(file: Path) -> list[dict[str, Any]] | UnreadableImageError:
-    from facegraph.faces import detection
-
     try:
-        faces = detection.detect(file)
+        rows = [{**fields, "face": number} for number, fields in enumerate(_faces_in(file), 1)]
     except UnreadableImageError as error:
         return error
-    rows = [{**face.to_dict(), "face": number} for number, face in enumerate(faces, 1)]
     return rows or [{"file": str(file), "box": None, "landmarks": None, "face": None}]
 
 
+def _faces_in(file: Path) -> list[dict[str, Any]]:
+    from facegraph.faces import detection
+    from facegraph.images.video import is_film
+
+    if not is_film(file):
+        return [face.to_dict() for face in detection.detect(file)]
+    from facegraph.methods.films import appearances
+
+    return sorted((appearance.to_dict() for appearance in appearances(file)), key=lambda fields: fields["start"])
+
+
 def _in_words(row: dict[str, Any]) -> str:
+    from facegraph.images.video import clock
+
     if row["box"] is None:
         return f"{row['file']}: no face"
     left, top, width, height = row["box"]
-    page = f" on page {row['page']}" if row["page"] > 1 else ""
-    return f"{row['file']}: face {row['face']}{page}, {width}x{height} at ({left}, {top})"
+    where = f" on page {row['page']}" if row["page"] > 1 else ""
+    if "time" in row:
+        where = f" from {clock(row['start'])} to {clock(row['end'])}, best at {clock(row['time'])}"
+    return f"{row['file']}: face {row['face']}{where}, {width}x{height} at ({left}, {top})"

@@ -7,7 +7,7 @@ import typer
 
 from facegraph.methods import METHOD_NAMES
 
-Photos = Annotated[list[Path], typer.Argument(metavar="PHOTOS...", help="Photos, or folders to search for photos.")]
+Photos = Annotated[list[Path], typer.Argument(metavar="PHOTOS...", help="Photos, or folders to search for them.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MethodName = Annotated[str, typer.Option("--method", metavar="|".join(METHOD_NAMES), help="How faces are scored.")]
 CalibrationFile = Annotated[

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from facegraph._support.arrays import Floats
 from facegraph._support.files import PathLike
 from facegraph._workers.cluster import map_on_cluster
-from facegraph._workers.processes import map_photos
+from facegraph._workers.batches import map_photos
 from facegraph.errors import ModelError, UnreadableImageError
 from facegraph.faces.detection import detect
 from facegraph.faces.face import Face

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from PIL import Image, UnidentifiedImageError
 
-from facegraph.errors import FaceGraphError, UnreadableImageError
+from facegraph.errors import FaceGraphError, UnreadableImageError, is_lack_of_memory
 
 MAX_PIXELS = 250_000_000
 MAX_SIDE = 65_535
@@ -37,7 +37,7 @@ def explained(name: str) -> Iterator[None]:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise _too_large(name) from error
     except Exception as error:  # on damaged data, decoders raise anything from SyntaxError to struct.error
-        if isinstance(error, MemoryError) or "out of memory" in str(error).lower():
+        if is_lack_of_memory(error):
             cause = "there is not enough memory to read it. Close other programs, or save a smaller copy"
         elif isinstance(error, OSError) and error.filename is not None:
             cause = f"cannot be opened ({error.strerror}). Check the path"

@@ -1,4 +1,4 @@
-"""When a photo was taken."""
+"""When a photo or film was taken."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from datetime import datetime
 from facegraph._support.files import PathLike
 from facegraph.errors import FaceGraphError
 from facegraph.images.headers import read_header
+from facegraph.images.video import is_film, stated_dates
 from facegraph.images.xmp.packets import Packet
 from facegraph.images.xmp.sidecars import read_sidecar
 
@@ -17,7 +18,7 @@ _DATE = re.compile(r"\s*(\d{4})(?:[-:/](\d\d)(?:[-:/](\d\d)(?:[T ](\d\d):(\d\d)(
 
 
 def date_taken(path: PathLike) -> datetime | None:
-    """The local time at which a photo was taken, without a zone, or None if neither it nor its sidecar says.
+    """The local time at which a photo or film was taken, without a zone, or None if neither it nor its sidecar says.
 
     The sidecar comes first, since users correct dates there. A date of only a year or month counts as its first day.
     """
@@ -30,6 +31,9 @@ def _stated_dates(path: PathLike) -> Iterator[object]:
         if sidecar := read_sidecar(path):
             yield from map(sidecar.property, _TAKEN)
     with suppress(FaceGraphError):
+        if is_film(path):
+            yield from stated_dates(path)
+            return
         header = read_header(path)
         yield from header.dates[:1]
         for data in header.xmp:

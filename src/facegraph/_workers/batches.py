@@ -1,0 +1,28 @@
+"""The one way to run work on many files: on threads, in processes or on a Dask cluster."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from facegraph._workers.cluster import map_on_cluster
+from facegraph._workers.processes import map_in_processes, may_start_workers
+from facegraph._workers.threads import cores, map_ordered
+
+File = TypeVar("File", bound=Path | None)
+Result = TypeVar("Result")
+
+LONG_BATCH = 600  # fewer photos are done as soon by threads, which need not load the networks again
+
+
+def map_photos(
+    work: Callable[[File], Result], photos: Iterable[File], count: int, scheduler: str | None = None
+) -> Iterator[Result]:
+    """Like `map`, for `count` files and work that another process can import. `scheduler` is a Dask cluster's address.
+
+    None among the files stands for a photo that is known already.
+    """
+    if scheduler is not None:  # its workers have their own working folders
+        return map_on_cluster(work, (file and file.absolute() for file in photos), scheduler)  # type: ignore[arg-type, misc]
+    if count >= LONG_BATCH and cores() > 1 and may_start_workers():
+        return map_in_processes(work, photos)
+    return map_ordered(work, photos)
