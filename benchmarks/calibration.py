@@ -12,7 +12,7 @@ import numpy as np
 from facegraph.calibration.checks import STATED_RATES, check_rate_on, stated_rates
 from facegraph.calibration.model import DEFAULT_FMR, Calibration, one_in
 from facegraph.descriptors.network import BUILT_IN, network_of
-from facegraph.evaluation.lfw import lfw_halves
+from benchmarks.support.datasets import lfw_halves
 from facegraph.fitting.fused import record_of, with_templates
 from facegraph.fitting.own_photos.network import fit_network
 from facegraph.fitting.own_photos.people import ENOUGH_PEOPLE, only

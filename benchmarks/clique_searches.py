@@ -8,7 +8,7 @@ from pathlib import Path
 
 from facegraph._support.arrays import Array
 from facegraph.evaluation.identification import FaceMatcher, WholeImageMatcher, identify, identify_with, sample_people
-from facegraph.evaluation.lfw import lfw_halves
+from benchmarks.support.datasets import lfw_halves
 from facegraph.evaluation.yale import yale_split
 from facegraph.graphs.clique_random import RandomSearch
 from facegraph.methods import METHOD_NAMES

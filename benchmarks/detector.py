@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 import facegraph
-from facegraph.evaluation.fairface import fairface_groups
+from benchmarks.support.datasets import fairface_groups
 from facegraph.images import read_image
 from facegraph.images.folders import photo_files
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.support.alterations import Seam, random_fifth, top_fifth, with_cells_covered, with_part_of
 from facegraph import compare
-from facegraph.evaluation.lfw import lfw_halves
+from benchmarks.support.datasets import lfw_halves
 from facegraph.evidence.grid import PARTS, on_grid, part_means
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face

@@ -10,8 +10,8 @@ import numpy as np
 
 from benchmarks.peer_verdicts import central_encodings
 from facegraph._workers.threads import map_ordered
-from facegraph.evaluation.fairface import fairface_groups
-from facegraph.evaluation.lfw import lfw_halves
+from benchmarks.support.datasets import fairface_groups
+from benchmarks.support.datasets import lfw_halves
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
 from facegraph.faces.quality import quality_of

@@ -7,7 +7,7 @@ import numpy as np
 
 from facegraph._support.arrays import Floats, Ints
 from facegraph._workers.threads import map_ordered
-from facegraph.evaluation.lfw import lfw_halves
+from benchmarks.support.datasets import lfw_halves
 from facegraph.faces.choice import central_face
 from facegraph.faces.quality import Quality, quality_of
 from facegraph.gallery.clustering import FORGIVEN_SPREAD, Neighbours, group_faces, neighbour_graph

@@ -17,7 +17,7 @@ import numpy as np
 
 from facegraph._support.arrays import Floats, Ints
 from facegraph._workers.threads import cores
-from facegraph.evaluation.lfw import lfw_halves
+from benchmarks.support.datasets import lfw_halves
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
 from facegraph.gallery import Gallery, plan_enrolment

@@ -17,7 +17,7 @@ import httpx
 
 import facegraph
 from benchmarks.speed import FACEGRAPH, large_photos, timed
-from facegraph.evaluation.lfw import lfw_halves
+from benchmarks.support.datasets import lfw_halves
 from facegraph.methods import METHOD_NAMES
 
 PEOPLE = (80, 800)

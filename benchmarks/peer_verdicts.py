@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from facegraph._support.arrays import Floats
-from facegraph.evaluation.fairface import fairface_groups
+from benchmarks.support.datasets import fairface_groups
 from facegraph.evaluation.lfw import read_lfw_pairs
 from facegraph.evaluation.metrics import accuracy
 from facegraph.evaluation.pairs import photos_of

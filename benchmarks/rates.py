@@ -13,8 +13,8 @@ from facegraph._support.plots import new_figure, save_figure
 from facegraph.calibration.checks import STATED_RATES, check_rate_on, draw_rates, stated_rates
 from facegraph.calibration.model import one_in
 from facegraph.cli.output import progress
-from facegraph.evaluation.fairface import fairface_groups
-from facegraph.evaluation.lfw import lfw_halves
+from benchmarks.support.datasets import fairface_groups
+from benchmarks.support.datasets import lfw_halves
 from facegraph.fitting.samples import CLEAN, describe_people, score_pairs, stranger_pairs
 from facegraph.images.folders import people_in
 from facegraph.methods import get_method

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from facegraph.evaluation.lfw import lfw_halves
+from benchmarks.support.datasets import lfw_halves
 from facegraph.images.folders import photo_files
 
 FACEGRAPH = [str(Path(sys.executable).with_name("facegraph"))]

@@ -11,7 +11,7 @@ import numpy as np
 
 from facegraph._support.arrays import Array
 from facegraph.calibration.model import DEFAULT_FMR
-from facegraph.evaluation.fairface import fairface_groups
+from benchmarks.support.datasets import fairface_groups
 from facegraph.evaluation.lfw import read_lfw_pairs
 from facegraph.evaluation.pairs import LabelledPair, photos_of
 from facegraph.evaluation.verification import cross_validated

@@ -4,21 +4,21 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from labels import SURE
-from layers import as_batch, conv, run_network, stage
-from nuisances import log_uniform
 from numpy.random import Generator
-from optimiser import Losses, Round, fit, read_round
 from torch import Tensor, nn
 from torch.nn import functional
-from views import Photos, Truth, any_angle, any_ground, any_place, pick, picture
 
 from facegraph._support.arrays import Floats, Pixels
+from training.labels import SURE
+from training.layers import as_batch, conv, run_network, stage
+from training.nuisances import log_uniform
+from training.optimiser import Losses, Round, fit, read_round
+from training.views import Photos, Truth, any_angle, any_ground, any_place, pick, picture, read_sets
 
 SIDE = 192
 FACE_SIZES = {8: (9.5, 44), 16: (32, 88), 32: (64, 220)}  # the faces, in pixels, that each stride answers for
-AROUND_FACES = {"wider": 0.42, "portraits": 0.16, "fairface": 0.2, "cfp": 0.12, "masks": 0.05, "scenes": 0.05}
-_ANYWHERE = {"wider": 0.3, "scenes": 0.5, "animals": 0.2}
+_AROUND_FACES = {"wider": 0.42, "portraits": 0.16, "fairface": 0.2, "cfp": 0.12, "masks": 0.05, "scenes": 0.05}
+_ANYWHERE = {"wider": 0.3, "scenes": 0.4, "animals": 0.3}
 _TILES = {1: 0.2, 2: 0.45, 3: 0.35}  # pictures across a mosaic, which brings more faces for the same work
 
 
@@ -47,7 +47,7 @@ class Detector(nn.Module):
 def tile(sets: dict[str, Photos], side: int, rng: Generator) -> tuple[Pixels, Truth]:
     to = complex(*rng.uniform(0.3, 0.7, 2)) * side
     if rng.random() < 0.72:
-        photos = sets[pick(AROUND_FACES, rng)]
+        photos = sets[pick(_AROUND_FACES, rng)]
         photo, face = photos.faces[rng.integers(len(photos.faces))]
         centre, width = photos.truths[photo].centre[face], photos.truths[photo].widths[face]
         # A tight crop is shown large, or the detector would learn to look for small squares.
@@ -99,8 +99,7 @@ def targets(truth: Truth, stride: int) -> Floats:
 
 
 def train(data: Path, plan: Round) -> list[float]:
-    sets = {name: Photos(data, plan.work, name) for name in {*AROUND_FACES, *_ANYWHERE}}
-    net = Detector()
+    sets, net = read_sets(data, plan.work), Detector()
 
     def next_losses(rng: Generator) -> Losses:
         pictures, truths = zip(*(mosaic(sets, rng) for _ in range(plan.batch)), strict=True)

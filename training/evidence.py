@@ -15,10 +15,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.support.alterations import with_part_of
+from benchmarks.support.datasets import fairface_groups, lfw_halves
 from facegraph._support.arrays import Floats
 from facegraph._workers.threads import map_ordered
-from facegraph.evaluation.fairface import fairface_groups
-from facegraph.evaluation.lfw import lfw_halves
 from facegraph.evidence.cues import CueMeter, Projection, fine_patches, parts_alone
 from facegraph.evidence.grid import PARTS, on_grid, smoothed
 from facegraph.evidence.scale import Norm, Scale

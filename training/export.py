@@ -1,20 +1,40 @@
-"""Write a checkpoint as ONNX, with weights stored in half precision and computed in single.
+"""Write trained weights as the ONNX file that ships, in 8 bits, and enter its hash in the manifest beside it.
 
-usage: python training/export.py CHECKPOINT.pt OUT.onnx
+usage: python -m training.export DATA WORK WEIGHTS.npz [FOLDER]
+
+The weights' name says which network they are: descriptor, detector or inspector. FOLDER is by default the package's
+own. Everything that was fitted to the network must then be fitted again.
 """
 
+import json
 import sys
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-import descriptor
-import detector
 import numpy as np
 import onnx
 import torch
-from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-YUNET_OUTPUTS = [f"{kind}_{stride}" for kind in ("cls", "obj", "bbox", "kps") for stride in detector.FACE_SIZES]
+from facegraph._support.arrays import Floats, Pixels
+from facegraph._support.files import file_hash
+from facegraph.models.manifest import MANIFEST
+from facegraph.models.registry import built_in
+from facegraph.models.session import onnxruntime
+from training import descriptor, detector, inspector
+from training.layers import as_batch
+from training.lessons import Faces
+from training.optimiser import read_weights
+from training.views import read_sets
+
+_EXAMPLES = 200  # on which the ranges of the activations are measured
+_YUNET_OUTPUTS = [f"{kind}_{stride}" for kind in ("cls", "obj", "bbox", "kps") for stride in detector.FACE_SIZES]
+
+
+class Shipped(descriptor.Descriptor):
+    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
+        return self.layers(image)[:3]
 
 
 class AsYuNet(detector.Detector):
@@ -27,38 +47,83 @@ class AsYuNet(detector.Detector):
         return [*scores, *(score * 1.0 for score in scores), *boxes, *marks]
 
 
-def store_as_half(path: Path) -> None:
-    model = onnx.load(path)
-    for tensor in model.graph.initializer:
-        weights, name = numpy_helper.to_array(tensor), tensor.name
-        if weights.dtype == np.float32 and weights.size > 1024:
-            tensor.CopyFrom(numpy_helper.from_array(weights.astype(np.float16), f"{name}.half"))
-            model.graph.node.insert(0, helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
-    onnx.save(model, path)
+def examples(name: str, data: Path, work: Path) -> Iterator[Pixels]:
+    rng = np.random.default_rng(0)
+    if name == "descriptor":
+        faces = Faces(work)
+        return (descriptor.worse_photo(np.ascontiguousarray(faces.draw(rng)), rng) for _ in range(_EXAMPLES))
+    sets = read_sets(data, work)
+    if name == "detector":
+        return (detector.mosaic(sets, rng)[0][..., ::-1].copy() for _ in range(_EXAMPLES))
+    return (inspector.face_example(sets, rng)[0] for _ in range(_EXAMPLES))
 
 
-def export(checkpoint: Path, out: Path) -> None:
-    weights = torch.load(checkpoint, map_location="cpu", weights_only=True)
-    net: nn.Module
-    if "place" in weights:
-        net, side, outputs, free = descriptor.Descriptor(), descriptor.SIDE, descriptor.OUTPUTS, {0: "n"}
-    else:
-        net, side, outputs, free = AsYuNet(), detector.SIDE, YUNET_OUTPUTS, {2: "height", 3: "width"}
-    net.load_state_dict(weights)
-    torch.onnx.export(
-        net.eval(),
-        (torch.zeros(1, 3, side, side),),
+class Feed:
+    def __init__(self, pictures: list[Pixels]) -> None:
+        self._pictures = iter(pictures)
+
+    def get_next(self) -> dict[str, Floats] | None:
+        picture = next(self._pictures, None)
+        return None if picture is None else {"input": as_batch([picture]).contiguous().numpy()}
+
+
+def quantise(source: Path, out: Path, pictures: list[Pixels]) -> None:
+    from onnxruntime.quantization import QuantType, quantize_static  # after facegraph has turned telemetry off
+
+    options = onnxruntime.SessionOptions()  # folds constants
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = folded = str(source.with_suffix(".folded.onnx"))
+    onnxruntime.InferenceSession(source, options)
+    # Layers that give coordinates stay in floating point.
+    exact = [node.name for node in onnx.load(folded).graph.node if _gives_coordinates(node.name, out.stem)]
+    quantize_static(
+        folded,
         out,
-        input_names=["input"],
-        output_names=outputs,
-        dynamic_axes={"input": free},
-        opset_version=17,
-        dynamo=False,
+        Feed(pictures),
+        op_types_to_quantize=["Conv", "Add", "Relu", "Gemm", "Resize"],
+        nodes_to_exclude=exact,
+        per_channel=True,
+        reduce_range=True,  # 7-bit weights cannot saturate on processors without VNNI, so all machines agree
+        activation_type=QuantType.QUInt8,
+        weight_type=QuantType.QInt8,
     )
-    store_as_half(out)
+
+
+def _gives_coordinates(node: str, network: str) -> bool:
+    return network != "descriptor" and node.startswith("/head") and node.count("/") == {"inspector": 2}.get(network, 3)
+
+
+def export(data: Path, work: Path, weights: Path, folder: Path | None = None) -> Path:
+    name = weights.stem
+    folder = folder or built_in(name).folder
+    net: nn.Module
+    net, outputs, free = {
+        "descriptor": (Shipped(), ["embedding", "fine", "coarse"], {0: "n"}),
+        "detector": (AsYuNet(), _YUNET_OUTPUTS, {2: "height", 3: "width"}),
+        "inspector": (inspector.Inspector(), ["face"], {0: "n"}),
+    }[name]
+    samples = read_weights(net, weights)
+    pictures, out = list(examples(name, data, work)), folder / f"{name}.onnx"
+    with tempfile.TemporaryDirectory() as scratch:
+        torch.onnx.export(
+            net.eval(),
+            (as_batch(pictures[:1]).contiguous(),),
+            exact := Path(scratch, "exact.onnx"),
+            input_names=["input"],
+            output_names=outputs,
+            dynamic_axes={"input": free},
+            opset_version=17,
+            dynamo=False,
+        )
+        quantise(exact, out, pictures)
+    if (manifest := folder / MANIFEST).exists():
+        fields = json.loads(manifest.read_text()) | dict.fromkeys(("sha256", "stored_sha256"), file_hash(out))
+        manifest.write_text(json.dumps(fields, indent=1) + "\n")
+    print(f"{out}: {out.stat().st_size:,} bytes, from weights that saw {samples:,} samples")
+    return out
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) not in (4, 5):
         sys.exit(__doc__)
     export(*map(Path, sys.argv[1:]))

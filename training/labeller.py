@@ -6,10 +6,10 @@ from pathlib import Path
 import cv2
 import dlib
 import numpy as np
-from labels import CORNER, LANDMARKS, MIRRORED, NOBODY, SCORE, SIZE, TRUST, similarity, view
 
 from facegraph._support.arrays import Floats, Pixels
 from facegraph.faces.alignment import invert, transform, zoom_of
+from training.labels import CORNER, LANDMARKS, MIRRORED, NOBODY, SCORE, SIZE, TRUST, similarity, view
 
 _SIDE, _FACE = 128, 72  # a close-up, and the face in it
 _DLIB_POINTS = "face_recognition_models/models/shape_predictor_5_face_landmarks.dat"

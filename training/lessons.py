@@ -5,13 +5,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from labels import resample, similarity
-from nuisances import smooth_noise
 from numpy.random import Generator
-from teacher import TAPS, Teacher
 from torch import Tensor
 
 from facegraph._support.arrays import Pixels
+from training.labels import resample, similarity
+from training.nuisances import smooth_noise
+from training.teacher import TAPS, Teacher
 
 SIDE, MARGIN = 112, 8
 STORED_SIDE = SIDE + 2 * MARGIN

@@ -40,7 +40,7 @@ def covered(pixels: Pixels, rng: Generator, from_crop: Floats = _SAME_PLACE) -> 
 def _mask(rng: Generator) -> tuple[list[Floats], Floats]:
     top, side, chin = rng.uniform(58, 72), rng.uniform(33, 46), rng.uniform(110, 122)
     half = np.array([(rng.uniform(3, 12), top), (side, top + rng.uniform(0, 12)), (side - 4, 96), (18, chin)])
-    outline = np.vstack([half, half[::-1] * (-1, 1)]) + (56, 0) + rng.normal(0, 1.5, (8, 2))
+    outline = np.vstack([half, half[::-1] * (-1, 1)]) + rng.normal((56, 0), 1.5, (8, 2))
     return [outline], _MASK_COLOURS[rng.integers(5)] if rng.random() < 0.6 else rng.uniform(0, 255, 3)
 
 
@@ -104,3 +104,32 @@ def worn(pixels: Pixels, rng: Generator, strength: float) -> Pixels:
     coarse = cv2.resize(pixels, (max(round(side / strength**0.5), 8),) * 2, interpolation=cv2.INTER_AREA)
     packed = cv2.imencode(".jpg", coarse, [cv2.IMWRITE_JPEG_QUALITY, min(round(60 / strength), 95)])[1]
     return cv2.resize(cv2.imdecode(packed, cv2.IMREAD_COLOR), (side, side))
+
+
+def mangled(pixels: Pixels, rng: Generator) -> Pixels:
+    """What copiers, filters and shaking hands do: any curve of tones, a smear, a bend, or scratches."""
+    side = len(pixels)
+    match rng.integers(6):
+        case 0:
+            grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+            cuts = np.sort(np.quantile(grey[::4, ::4], rng.uniform(0.1, 0.9, rng.choice([1, 1, 2, 4]))))
+            curve = np.searchsorted(cuts, np.arange(256)) * 255 // len(cuts)
+            return cv2.cvtColor(cv2.LUT(grey, curve.astype(np.uint8)), cv2.COLOR_GRAY2RGB)
+        case 1:
+            knots = rng.uniform(-60, 315, rng.integers(2, 6))
+            curve = np.interp(_LEVELS, np.linspace(0, 1, len(knots)), knots)
+            return cv2.LUT(pixels, curve.clip(0, 255).astype(np.uint8))
+        case 2:
+            reach = max(round(side * log_uniform(rng, 0.025, 0.14)), 1)
+            end = np.exp(1j * rng.uniform(0, np.pi)) * reach
+            ends = [(round(reach + sign * end.real), round(reach + sign * end.imag)) for sign in (1, -1)]
+            streak = cv2.line(np.zeros((2 * reach + 1,) * 2, np.float32), *ends, 1)
+            return cv2.filter2D(pixels, -1, streak / streak.sum())
+        case 3:
+            shift = smooth_noise(rng, rng.integers(8, 40), side, 2) * np.float32(side * rng.uniform(0.015, 0.05))
+            places = np.dstack(np.meshgrid(*[np.arange(side, dtype=np.float32)] * 2))
+            return cv2.remap(pixels, places + shift, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        case 4:
+            return cv2.convertScaleAbs(pixels, alpha=rng.uniform(1.8, 4))
+    lines = list(rng.integers(side, size=(rng.integers(3, 30), 2, 2), dtype=np.int32))
+    return cv2.polylines(pixels.copy(), lines, False, [rng.uniform(0, 255)] * 3, int(rng.integers(1, 4)))

@@ -1,39 +1,22 @@
-"""Fit LE, the numbers of `method="patches"` and its calibration.
+"""The numbers of `method="patches"`: LE, the patch networks, the SVM and the calibration."""
 
-usage: python training/patches.py DATA
-
-DATA holds lfw/ and fairface/. Only LFW's fitting half and FairFace's training crops are read.
-"""
-
-import sys
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 
+from facegraph import data
+from facegraph.calibration.model import Calibration
 from facegraph.descriptors.grid import grey_crop
 from facegraph.descriptors.le import LearnedDescriptor
-from facegraph.evaluation.fairface import fairface_groups
-from facegraph.evaluation.lfw import lfw_halves
 from facegraph.fitting.patches import fit_networks, fit_patches
 from facegraph.fitting.refitting import IndexedPairs
-from facegraph.fitting.samples import (
-    CLEAN,
-    FaceSet,
-    Views,
-    calibrate_method,
-    describe_people,
-    stranger_pairs,
-    true_pairs,
-)
-from facegraph.methods.patches import CALIBRATION_FILE, NUMBERS_FILE, Patches, PatchNetworks
+from facegraph.fitting.samples import CLEAN, FaceSet, Views, stranger_pairs, true_pairs
+from facegraph.methods.patches import NUMBERS_FILE, Patches, PatchNetworks
+from training.material import Material, calibrate_method
 
-UNLABELLED_A_GROUP = 280
-LE_FACES = 500
-STRANGERS_A_GROUP = 700
-PAIRS_A_GROUP = 40_000
-PHOTOS_A_PERSON = 8
-HELD_OUT = 0.35
+_UNLABELLED, _LE_FACES = 2200, 500
+_HELD_OUT = 0.3  # of the people; it takes in all whose photos were degraded
 
 
 def fitted(networks: PatchNetworks, faces: FaceSet, first_person: int = 0) -> Patches:
@@ -52,33 +35,21 @@ def before(faces: FaceSet, person: int) -> FaceSet:
     return FaceSet(faces.values[:end], faces.quality[:end], faces.person[:end], faces.photo[:end])
 
 
-def main(data: Path) -> None:
-    rng = np.random.default_rng(0)
-    groups = [[[photo] for photo in photos] for photos in fairface_groups(data / "fairface", "train").values()]
-    unlabelled = [photo for group in groups for photo in group[:UNLABELLED_A_GROUP]]
-    crops = list(rng.permutation(np.array(describe_people(unlabelled, grey_crop, 0)[CLEAN].values)))
-    le = LearnedDescriptor.fit(crops[:LE_FACES])
+def fit_and_calibrate(material: Material, pairs_a_group: int) -> Calibration:
+    crops = [grey_crop(face) for face in material.bank[CLEAN].values[:_UNLABELLED]]
+    le = LearnedDescriptor.fit(crops[:_LE_FACES])
     np.savez(data.METHODS / "patches_le.npz", **vars(le.encoder), mean=le.mean, axes=le.axes)
     networks = fit_networks(crops)
-
-    repeated = [photos[:PHOTOS_A_PERSON] for photos in lfw_halves(data / "lfw")[0].values() if len(photos) > 1]
-    people = describe_people([repeated[index] for index in rng.permutation(len(repeated))], networks.record, HELD_OUT)
-    fitted(networks, people[CLEAN]).save(NUMBERS_FILE)
+    records = material.without_bank().described(networks.record)
+    fitted(networks, records.people[CLEAN]).save(NUMBERS_FILE)
     method = Patches.load(NUMBERS_FILE)  # with its numbers rounded as users get them
+    rates = calibrate_method(method, records.changed(partial(templates, method)), pairs_a_group)
 
-    strangers = (
-        describe_people(group[UNLABELLED_A_GROUP:][:STRANGERS_A_GROUP], method.describe, 0.1) for group in groups
-    )
-    fitted_on = "LFW's fitting half and FairFace's training crops, clean and with drawn flaws"
-    rates = calibrate_method(method, templates(method, people), list(strangers), PAIRS_A_GROUP, fitted_on)
     # True pairs that a model was fitted on score too high, so theirs come from a model fitted without them.
-    held_out = int(HELD_OUT * len(repeated))
-    unaware = fitted(networks, people[CLEAN], held_out)
-    unseen = templates(unaware, {name: before(faces, held_out) for name, faces in people.items()})
-    honest = calibrate_method(unaware, unseen, [], 2000, fitted_on)
-    replace(rates, true_scores=honest.true_scores, true_drop=honest.true_drop).save(CALIBRATION_FILE)
-    CALIBRATION_FILE.chmod(0o644)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    held_out = int(_HELD_OUT * records.people[CLEAN].person.max())
+    unaware = fitted(networks, records.people[CLEAN], held_out)
+    unseen = replace(
+        records, people={name: before(faces, held_out) for name, faces in records.people.items()}, groups={}
+    )
+    honest = calibrate_method(unaware, unseen.changed(partial(templates, unaware)), pairs_a_group // 6)
+    return replace(rates, **{name: getattr(honest, name) for name in ("true_scores", "true_drop", "odds_weights")})

@@ -1,6 +1,6 @@
 """Label the training photos, and cut out their faces for the descriptor.
 
-usage: python training/prepare.py DATA YUNET.onnx WORK [SET...]
+usage: python -m training.prepare DATA YUNET.onnx WORK [SET...]
 
 A set that is already in WORK is left alone, so the command can be stopped and run again.
 """
@@ -13,18 +13,28 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from labeller import Labeller
-from labels import LANDMARKS, MIRRORED, SCORE, SIZE, SURE, TRUST, Labelled, read_rgb, view, write_labels, yaw_of
-from lessons import MARGIN, STORED_SIDE
-from scipy.io import loadmat
 
+from benchmarks.support.datasets import LAST_FITTING_PERSON, kept_for_calibration, lfw_halves, wider_photos
 from facegraph._support.arrays import Floats, Pixels
-from facegraph.evaluation.lfw import lfw_halves
 from facegraph.faces.alignment import ARCFACE
+from training.labeller import Labeller
+from training.labels import (
+    LANDMARKS,
+    MIRRORED,
+    SCORE,
+    SIZE,
+    SURE,
+    TRUST,
+    Labelled,
+    read_rgb,
+    view,
+    write_labels,
+    yaw_of,
+)
+from training.lessons import MARGIN, STORED_SIDE
 
 Photos = Iterator[tuple[Path, Pixels, Floats]]
 
-LAST_FITTING_PERSON = 250  # of CFP
 DESCRIBED = ("fairface", "cfp", "wider", "masks")  # no LFW, so that its ten folds stay a clean test
 _SMALLEST_MARKED, _SMALLEST_DESCRIBED = 16, 30
 _ANIMAL = re.compile(r"n0(1|2[0-5])")  # by ImageNet's class numbers
@@ -71,22 +81,15 @@ def _profile(points: Floats) -> Floats:
 
 def wider(data: Path, labeller: Labeller) -> Photos:
     """The boxes are the set's own. Faces that it marks as invalid, or as mostly covered, are left undecided."""
-    table = loadmat(data / "wider/wider_face_split/wider_face_train.mat")
-    columns = (
-        table[name][:, 0] for name in ("file_list", "face_bbx_list", "invalid_label_list", "occlusion_label_list")
-    )
-    for event, *lists in zip(table["event_list"][:, 0], *columns, strict=True):
-        for name, boxes, invalid, covered in zip(*(each[:, 0] for each in lists), strict=True):
-            if not (file := data / "wider/WIDER_train/images" / event[0] / f"{name[0]}.jpg").exists():
-                continue
-            pixels, faces = read_rgb(file), np.zeros((len(boxes), 16))
-            for face, box in zip(faces, boxes.astype(float), strict=True):
-                if box[2:].min() >= _SMALLEST_MARKED:
-                    face[:] = labeller.within(pixels, box)
-                face[:4] = box
-            doubtful = (invalid.ravel() == 1) | ((covered.ravel() == 2) & (faces[:, SCORE] < SURE))
-            faces[:, SCORE] = np.where(doubtful, 0.5, 1)
-            yield file, pixels, faces
+    for file, rows in wider_photos(data / "wider", "train").items():
+        pixels, faces = read_rgb(file), np.zeros((len(rows), 16))
+        for face, box in zip(faces, rows[:, :4], strict=True):
+            if box[2:].min() >= _SMALLEST_MARKED:
+                face[:] = labeller.within(pixels, box)
+            face[:4] = box
+        doubtful = (rows[:, 4] == 1) | ((rows[:, 5] == 2) & (faces[:, SCORE] < SURE))
+        faces[:, SCORE] = np.where(doubtful, 0.5, 1)
+        yield file, pixels, faces
 
 
 def _searched(files: list[Path], labeller: Labeller, side: int) -> Photos:
@@ -142,7 +145,7 @@ def main(data: Path, yunet: Path, work: Path, names: list[str]) -> None:
         photos, crops, yaws = [], [], []
         for file, pixels, faces in SETS[name](data, labeller):
             photos.append(Labelled(file.relative_to(data).as_posix(), faces))
-            for face in faces if name in DESCRIBED else ():
+            for face in faces if name in DESCRIBED and not kept_for_calibration(file) else ():
                 if face[SCORE] >= SURE and face[TRUST] > 0 and face[SIZE].min() >= _SMALLEST_DESCRIBED:
                     crops.append(cut_out(pixels, face))
                     yaws.append(yaw_of(face[LANDMARKS]))

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import torch
-from layers import FAST_FLOAT, as_batch
 from torch import Tensor
 from torch.nn import functional
 
 from facegraph._support.arrays import Pixels
 from facegraph.models.espdl import read_espdl
+from training.layers import FAST_FLOAT, as_batch
 
 TAPS = {73: (256, 14, 14), 90: (256, 7, 7), 94: (64, 7, 7)}  # nodes by their number, and the shapes of their maps
 _AT_ONCE = 16

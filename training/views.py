@@ -5,7 +5,11 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from labels import (
+from numpy.random import Generator
+
+from facegraph._support.arrays import Array, Floats, Pixels
+from facegraph.faces.alignment import ARCFACE, invert
+from training.labels import (
     CORNER,
     LANDMARKS,
     MIRRORED,
@@ -19,11 +23,7 @@ from labels import (
     similarity,
     view,
 )
-from nuisances import covered, log_uniform, relit, worn
-from numpy.random import Generator
-
-from facegraph._support.arrays import Array, Floats, Pixels
-from facegraph.faces.alignment import ARCFACE, invert
+from training.nuisances import covered, log_uniform, relit, worn
 
 # Where the landmarks of a face that the labeller missed are taken to lie, from its centre and in units of its size.
 _USUAL_MARKS = np.array([(-0.22, -0.11), (0.22, -0.11), (0, 0.07), (-0.195, 0.225), (0.195, 0.225)])
@@ -84,6 +84,11 @@ class Photos:
             if self._keeps:
                 self._decoded[photo] = pixels
         return pixels
+
+
+def read_sets(data: Path, work: Path) -> dict[str, Photos]:
+    names = (path.name.split(".")[0] for path in work.glob("*.labels.npz"))
+    return {name: Photos(data, work, name) for name in names}
 
 
 def pick(shares: dict[str, float], rng: Generator) -> str:

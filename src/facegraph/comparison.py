@@ -11,11 +11,10 @@ from facegraph.calibration.model import DEFAULT_FMR, Calibration, Verdict, check
 from facegraph.errors import InvalidInputError
 from facegraph.faces.choice import choose_face
 from facegraph.faces.face import Face
-from facegraph.faces.quality import quality_of
 from facegraph.images import ImageSource
 from facegraph.methods import get_method
 from facegraph.methods.calibrations import calibration_for
-from facegraph.methods.protocol import Method, template_of
+from facegraph.methods.protocol import Method, quality_of, template_of
 
 if TYPE_CHECKING:
     from facegraph.evidence.findings import Evidence
@@ -64,7 +63,7 @@ class Comparison:
         from facegraph.evidence.findings import find_evidence
 
         a, b = self.face_a, self.face_b
-        distributions = distributions_of(self.score, self.calibration, quality_of(a), quality_of(b), self.fmr)
+        distributions = distributions_of(self.score, self.calibration, quality_of(a, self.scorer), quality_of(b, self.scorer), self.fmr)
         return find_evidence(a, b, self.scorer, distributions)
 
     def to_png(self, credit: str = "") -> bytes:
@@ -110,8 +109,8 @@ class Comparison:
         plain = ("verdict", "score", "false_match_rate", "rate_is_bound", "reason", "method", "fmr")
         return {
             **{name: getattr(self, name) for name in plain},
-            "face_a": {**self.face_a.to_dict(), "flaws": quality_of(self.face_a).flaws()},
-            "face_b": {**self.face_b.to_dict(), "flaws": quality_of(self.face_b).flaws()},
+            "face_a": {**self.face_a.to_dict(), "flaws": quality_of(self.face_a, self.scorer).flaws()},
+            "face_b": {**self.face_b.to_dict(), "flaws": quality_of(self.face_b, self.scorer).flaws()},
             "notices": list(self.notices),
         }
 
@@ -137,6 +136,6 @@ def compare(
     first = choose_face(a, face_a, "Pick one with --face-a N (face_a=N in Python).")
     second = choose_face(b, face_b, "Pick one with --face-b N (face_b=N in Python).")
     score = scorer.score(template_of(first.face, scorer), template_of(second.face, scorer))
-    verdict, rate, is_bound, reason = rates.judge(score, quality_of(first.face), quality_of(second.face), fmr)
+    verdict, rate, is_bound, reason = rates.judge(score, quality_of(first.face, scorer), quality_of(second.face, scorer), fmr)
     notices = tuple(choice.notice for choice in (first, second) if choice.notice)
     return Comparison(verdict, score, rate, is_bound, reason, fmr, first.face, second.face, notices, scorer, rates)

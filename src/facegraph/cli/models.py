@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from facegraph.cli.options import AsJson, MethodName
+from facegraph.cli.options import AsJson, Force, MethodName
 from facegraph.cli.output import ERROR, notice, progress, say, say_json
 from facegraph.errors import InvalidInputError, MissingExtraError, ModelError
+from facegraph.methods import DEFAULT_METHOD
 from facegraph.models.presets import PRESET_NAMES
 
 if TYPE_CHECKING:
@@ -25,9 +26,11 @@ def add(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="SOURCE", help="An ONNX file, a folder, a Hugging Face owner/name[@revision], sface or yunet."
+            metavar="SOURCE",
+            help="mobileface, sface, yunet, a file, a folder, or a Hugging Face owner/name[@revision].",
         ),
     ],
+    use_it: Annotated[bool, typer.Option("--use", help="Use it from now on.")] = False,
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="What to call it.")] = None,
     preset: Annotated[
         str | None, typer.Option(metavar="|".join(PRESET_NAMES), help="Its interface. By default the graph decides.")
@@ -39,14 +42,19 @@ def add(
     bgr: Annotated[bool, typer.Option("--bgr", help="Feed it BGR, not RGB.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Add a 112x112 descriptor or a YuNet detector. No other command uses the network."""
+    """Add a network. `add mobileface --use` downloads a stronger one (3.5 MB) from its makers and switches to it."""
     from facegraph.models.adding import add_model
+    from facegraph.models.registry import use_model
 
     model = add_model(source, name, preset=preset, file=file, sha256=sha256, mean=mean, std=std, bgr=bgr)
+    if use_it and model.ready:  # or every comparison would fail from now on
+        use_model(model.name)
     if as_json:
         say_json(model.to_dict())
     else:
         say(f"Added the {model.kind} {model.name} (preset {model.preset}, SHA-256 {model.sha256}).")
+        if model.active:
+            say(f"The {model.kind} is now {model.name}.")
     _next_steps(model)
 
 
@@ -99,9 +107,10 @@ def calibrate(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where to plot the check. By default beside the output.")
     ] = None,
-    method: MethodName = "fused",
+    method: MethodName = DEFAULT_METHOD,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="A descriptor other than the one in use.")] = None,
     refit: Annotated[bool, typer.Option("--refit", help="Replace an added descriptor's bank and rates.")] = False,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Fit the false match rates to your own photos, and check them on people held out.
@@ -111,16 +120,17 @@ def calibrate(
     """
     from facegraph._support.plots import check_plot_path
     from facegraph.fitting.own_photos import calibrating
+    from facegraph.calibration.model import check_calibration_output
     from facegraph.models.registry import get_model
 
     if output is not None:
-        _check_output(output)
+        check_calibration_output(output, force)
     if plot is not None:
         check_plot_path(plot)
     report = calibrating.calibrate(folder, method=method, groups=groups, model=model, refit=refit, progress=progress)
     notice(*(f"error: {message}" for message in report.unreadable), *report.notices)
     if output is not None:
-        report.save(output)
+        report.save(output, force=force)
         notice(f"Saved the rates. Use them with --calibration {output}")
     elif report.fitted_model is None:
         notice("The rates were not saved. To keep them, add --output mine.json")
@@ -145,16 +155,3 @@ def _next_steps(model: "Model") -> None:
         )
     if not model.active:
         notice(f"To use it{'' if model.ready else ' after that'}, run: facegraph models use {model.name}")
-
-
-def _check_output(path: Path) -> None:
-    """Before the long work, and so that a slip of the hand overwrites no gallery or list."""
-    from facegraph.calibration.model import Calibration
-
-    if not path.parent.is_dir():
-        raise InvalidInputError(f"{path}: its folder does not exist. Create it, or choose another place.")
-    if path.exists() and path.stat().st_size:
-        try:
-            Calibration.load(path)
-        except ModelError as error:
-            raise InvalidInputError(f"{path}: exists and is no calibration. Choose another name.") from error

@@ -1,4 +1,4 @@
-"""Labeled Faces in the Wild: its pair lists, and its split into people to fit on and people to report on."""
+"""Labeled Faces in the Wild: its pair lists."""
 
 import re
 from pathlib import Path
@@ -6,9 +6,7 @@ from pathlib import Path
 from facegraph._support.tables import Row, read_rows
 from facegraph.errors import InvalidInputError
 from facegraph.evaluation.pairs import LabelledPair
-from facegraph.images.folders import people_in
 
-_FIRST_REPORTING_FOLD = 5
 
 
 def read_lfw_pairs(folder: Path, listing: Path | None = None) -> list[LabelledPair]:
@@ -56,17 +54,6 @@ def development_pairs(folder: Path) -> list[LabelledPair]:
     """LFW's two development lists, as two folds."""
     listings = [_listing(folder, name) for name in ("pairsDevTrain.txt", "pairsDevTest.txt")]
     return [pair._replace(fold=fold) for fold, each in enumerate(listings) for pair in read_lfw_pairs(folder, each)]
-
-
-def lfw_halves(folder: Path) -> tuple[dict[str, list[Path]], dict[str, list[Path]]]:
-    """Photos by person: the fitting half (folds 1 to 5, or no fold), and the reporting half (folds 6 to 10)."""
-    late = [pair for pair in read_lfw_pairs(folder) if pair.fold >= _FIRST_REPORTING_FOLD]
-    reporting = {photo.parent.name for pair in late for photo in (pair.a, pair.b)}
-    people = people_in(late[0].a.parent.parent if late else folder)
-    return (
-        {name: photos for name, photos in people.items() if name not in reporting},
-        {name: photos for name, photos in people.items() if name in reporting},
-    )
 
 
 def _listing(folder: Path, name: str) -> Path:

@@ -18,7 +18,7 @@ from facegraph.descriptors.grid import PAPER_CROP, PAPER_GRID, PatchGrid, grey_c
 from facegraph.descriptors.hog import hog
 from facegraph.descriptors.lbp import lbp
 from facegraph.descriptors.le import LearnedDescriptor
-from facegraph.descriptors.network import active_network
+from facegraph.models.network import active_network
 from facegraph.errors import InvalidInputError, UnreadableImageError
 from facegraph.evaluation.cache import DescriptorCache
 from facegraph.faces.choice import central_face

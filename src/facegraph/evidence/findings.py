@@ -11,7 +11,7 @@ from facegraph.evidence.grid import CENTRES, ON_FACE, PARTS, SIDE, grid_to_photo
 from facegraph.evidence.scale import load_scale
 from facegraph.faces.alignment import invert, transform
 from facegraph.faces.face import Face
-from facegraph.faces.quality import quality_of
+from facegraph.faces.quality import measured_quality
 from facegraph.methods.cliques import load_cliques
 from facegraph.methods.protocol import Agreement, Method
 
@@ -124,7 +124,7 @@ def find_evidence(a: Face, b: Face, method: Method, distributions: ScoreDistribu
 
 
 def _covered(a: Face, b: Face) -> tuple[str, ...]:
-    qualities = quality_of(a), quality_of(b)
+    qualities = measured_quality(a), measured_quality(b)
     eyes, below = max(one.eyes_covered for one in qualities), max(one.mouth_covered for one in qualities)
     return tuple(part for part in PARTS if (eyes if part == "eyes" else below) >= 0.5)
 

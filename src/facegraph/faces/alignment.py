@@ -6,10 +6,10 @@ Coordinates are measured from the picture's corner, so the first pixel's centre 
 import math
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from facegraph._support.arrays import Floats, Pixels
+from facegraph.images.operations import blur, invert_affine, warp_affine
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Layout:
 
 
 def square_layout(side: int, margin: float = 0.0) -> Layout:
-    """The built-in network's framing, with `margin` times its side added all round, at `side` pixels in all."""
+    """A tight, square framing, with `margin` times its side added all round, at `side` pixels in all."""
     fractions = ((0.319, 0.304), (0.681, 0.304), (0.5, 0.488), (0.34, 0.669), (0.66, 0.669))
     scale = side / (1 + 2 * margin)
     return Layout((side, side), tuple(((x + margin) * scale, (y + margin) * scale) for x, y in fractions))
@@ -44,6 +44,7 @@ STANDARD = square_layout(112)
 # The framing of ArcFace, SFace and their kin. Their points are pixel indices, hence the half.
 _POINTS = ((38.2946, 51.6963), (73.5318, 51.5014), (56.0252, 71.7366), (41.5493, 92.3655), (70.7299, 92.2041))
 ARCFACE = Layout((112, 112), tuple((x + 0.5, y + 0.5) for x, y in _POINTS))
+FRAMINGS = {"arcface": ARCFACE, "square": STANDARD}
 
 
 def transform(matrix: Floats, points: Floats) -> Floats:
@@ -53,18 +54,15 @@ def transform(matrix: Floats, points: Floats) -> Floats:
 
 
 def invert(matrix: Floats) -> Floats:
-    return np.asarray(cv2.invertAffineTransform(matrix), np.float64)
+    return invert_affine(matrix)
 
 
 def zoom_of(matrix: Floats) -> float:
     return math.hypot(matrix[0, 0], matrix[1, 0])
 
 
-def warp(pixels: Pixels, matrix: Floats, size: tuple[int, int], low_pass: bool = True) -> Pixels:
+def warp(pixels: Pixels, matrix: Floats, size: tuple[int, int]) -> Pixels:
     """Resample through `matrix` with replicated borders, after a low-pass where it shrinks the picture."""
-    zoom = zoom_of(matrix)
-    if low_pass and zoom < 0.7:
-        pixels = cv2.GaussianBlur(pixels, (0, 0), 0.4 * math.sqrt(zoom**-2 - 1))
-    by_index = matrix.copy()
-    by_index[:, 2] += 0.5 * (matrix[:, 0] + matrix[:, 1] - 1)
-    return cv2.warpAffine(pixels, by_index, size, flags=cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    if (zoom := zoom_of(matrix)) < 0.7:
+        pixels = blur(pixels, 0.4 * math.sqrt(zoom**-2 - 1))
+    return warp_affine(pixels, matrix, size)

@@ -1,15 +1,14 @@
-"""Drawn masks, sunglasses, blur and small sizes, for fitting and measuring under hard conditions."""
+"""Drawn masks, sunglasses and lost detail, for fitting and measuring under hard conditions."""
 
 from collections.abc import Callable
 
-import cv2
 import numpy as np
 
 from facegraph._support.arrays import Floats, Ints, Pixels
 from facegraph.faces.alignment import STANDARD, invert, transform
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
-from facegraph.images.operations import shrink
+from facegraph.images.operations import blur, polygon_mask, resize, shrink, to_grey
 
 Degradation = Callable[[Pixels, Face, np.random.Generator], Pixels]
 
@@ -38,7 +37,7 @@ def with_sunglasses(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pix
 
 def blurred(pixels: Pixels, face: Face, rng: np.random.Generator, strength: float | None = None) -> Pixels:
     """A Gaussian blur whose sigma is `strength` times the face's width: by default 2% to 5%."""
-    return cv2.GaussianBlur(pixels, (0, 0), (strength or rng.uniform(0.02, 0.05)) * face.box.width)
+    return blur(pixels, (strength or rng.uniform(0.02, 0.05)) * face.box.width)
 
 
 def shrunk(pixels: Pixels, face: Face, rng: np.random.Generator, width: float | None = None) -> Pixels:
@@ -47,11 +46,35 @@ def shrunk(pixels: Pixels, face: Face, rng: np.random.Generator, width: float | 
     return shrink(pixels, (max(round(pixels.shape[1] * zoom), 1), max(round(pixels.shape[0] * zoom), 1)))
 
 
+def pixelated(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """Square blocks, 9 to 20 of them across the face."""
+    block = max(round(face.box.width / rng.uniform(9, 20)), 1)
+    height, width = pixels.shape[:2]
+    coarse = shrink(pixels, (-(-width // block), -(-height // block)))
+    return coarse.repeat(block, 0).repeat(block, 1)[:height, :width]
+
+
+def in_two_tones(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """Pure black and white, as from a fax or a copier."""
+    grey = to_grey(pixels)
+    return np.dstack([np.uint8(255) * (grey > np.quantile(grey, rng.uniform(0.35, 0.7)))] * 3)
+
+
+def grainy(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """Noise in grains of about a hundredth of the face's width."""
+    grain = max(face.box.width / 100, 1)
+    noise = rng.normal(0, rng.uniform(25, 70), (int(pixels.shape[0] / grain) + 1, int(pixels.shape[1] / grain) + 1, 3))
+    return (pixels + resize(noise, (pixels.shape[1], pixels.shape[0]))).clip(0, 255).astype(np.uint8)
+
+
 DEGRADATIONS: dict[str, Degradation] = {
     "mask": with_mask,
     "sunglasses": with_sunglasses,
     "blur": blurred,
     "small": shrunk,
+    "pixelated": pixelated,
+    "two tones": in_two_tones,
+    "grain": grainy,
 }
 
 
@@ -69,16 +92,10 @@ def _on_face(face: Face, fractions: Floats) -> Ints:
 
 
 def _painted(pixels: Pixels, shapes: list[Ints], colour: Floats, rng: np.random.Generator) -> Pixels:
-    cover = np.zeros(pixels.shape[:2], np.uint8)
-    for shape in shapes:
-        cv2.fillPoly(cover, [shape], 255, cv2.LINE_AA)
-    left, top, width, height = cv2.boundingRect(cover)
-    result = pixels.copy()
-    if width and height:
-        area = np.s_[top : top + height, left : left + width]
-        light = rng.normal(0, rng.choice([0, 0.05, 0.12]), (rng.integers(3, 14), rng.integers(2, 6)))
-        cloth = colour * (1 + cv2.resize(light, (width, height), interpolation=cv2.INTER_CUBIC)[..., None])
-        cloth += rng.normal(0, rng.choice([0, 3]), (height, width, 1))
-        opacity = cover[area][..., None] / 255
-        result[area] = (pixels[area] * (1 - opacity) + cloth.clip(0, 255) * opacity).round()
-    return result
+    size = (pixels.shape[1], pixels.shape[0])
+    cover = np.any([polygon_mask(shape, size) for shape in shapes], axis=0)
+    opacity = blur(cover.astype(np.float32), 0.5)[..., None]
+    light = rng.normal(0, rng.choice([0, 0.05, 0.12]), (rng.integers(8, 40), rng.integers(4, 12)))
+    cloth = colour * (1 + resize(light, size)[..., None]) + rng.normal(0, rng.choice([0, 3]), (*cover.shape, 1))
+    painted: Pixels = (pixels + (cloth.clip(0, 255) - pixels) * opacity).round().astype(np.uint8)
+    return painted

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facegraph._support.arrays import Floats, Pixels
-from facegraph.models.registry import detector_path
+from facegraph.models.registry import active_model, verified_path
 from facegraph.models.session import Session
 
 _STRIDES = (8, 16, 32)
@@ -68,7 +68,15 @@ def merge(rows: Floats) -> Floats:
 
 def active_detector() -> Detector:
     """The detector that the user has chosen."""
-    return _load(detector_path())
+    return _load(verified_path(active_model("detector")))
 
 
 _load = cache(Detector)
+
+
+def poses_of(rows: Floats) -> list[tuple[complex, complex]]:
+    """Each sighting's centre, and one number for its size and its angle. Points are x + iy."""
+    points = rows[:, POINTS].copy().view(complex)
+    down = points[:, 4:].sum(1) - points[:, 1:3].sum(1)
+    poses = np.sqrt(rows[:, 12] * rows[:, 13]) * np.exp(1j * np.angle(down)) / 1j
+    return list(zip(points[:, 0].tolist(), poses.tolist(), strict=True))

@@ -1,27 +1,30 @@
-"""How alike two photos' light and colour are. Strangers from one studio, or both in grey, look more alike."""
+"""How alike two photos' light, colour and sharpness are. People from one studio, or both in grey, look more alike."""
 
 import math
 
 import numpy as np
 
-from facegraph._support.arrays import Floats
-from facegraph.faces.face import Face
-from facegraph.faces.quality import cell_textures
+from facegraph._support.arrays import Floats, Pixels
+from facegraph.images.operations import cell_means
 
-SIZE = 7 * 7 + 5 * 5 * 2
-# Measured between strangers of LFW's fitting half: the median distances, and what nine pairs in ten exceed.
-_USUAL_LIGHT, _USUAL_COLOUR = 3.6, 2.07
-_UNRELATED = 0.73
+SIZE = 4 + 5 * 5
+# Each measure's weight, over its median distance between strangers of LFW's fitting half.
+_TINT, _SHARPNESS, _COLOURFULNESS, _LIGHT = 8.6, 4.1, 1.9, 0.55
+_UNRELATED = 2.4  # the median distance that results
 
 
-def setting_of(face: Face) -> Floats:
-    """The coarse pattern of light over the standard crop and of colour within the face, as `SIZE` values."""
-    cells = cell_textures(face)[0]
-    light, colour = cells[..., 1] / _USUAL_LIGHT, cells[1:6, 1:6, 0:3:2] / _USUAL_COLOUR
-    return np.concatenate([light.ravel(), colour.ravel()]) / np.float32(math.sqrt(2))
+def lighting_of(crop: Pixels) -> Floats:
+    """`SIZE` values for a 112 x 112 crop: the face's tint, sharpness and colourfulness, and its pattern of light."""
+    cells = np.log(cell_means(crop, (7, 7)) + 8)
+    light, tints = cells[2:, 1:6, 1], cells[..., ::2] - cells[..., 1:2]
+    green = crop[40:104:2, 28:84, 1].astype(np.float32)
+    sharpness = math.log((abs(np.diff(green, 2)).mean() + 0.3) / (green.std() + 3))
+    colourfulness = math.log(tints.std((0, 1)).sum() + 0.02)
+    parts = [_TINT * tints[2:6, 1:6].mean((0, 1)), [_SHARPNESS * sharpness, _COLOURFULNESS * colourfulness]]
+    return np.concatenate([*parts, _LIGHT * (light - light.mean()).ravel()], dtype=np.float32)
 
 
 def likeness(a: Floats, b: Floats) -> float:
-    """From 0, for the settings of most unrelated photos, to 1 for identical ones."""
+    """From 0, for the lighting of most unrelated photos, to 1 for identical lighting."""
     difference = a - b
     return max(1 - math.sqrt(difference @ difference) / _UNRELATED, 0.0)

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from facegraph._support.arrays import Floats, Pixels
-from facegraph.faces.alignment import invert, square_layout, transform, warp, zoom_of
+from facegraph.faces.alignment import invert, square_layout, transform, zoom_of
 from facegraph.faces.detector import CONFIDENCE, LANDMARKS, POINTS, SIZE, Detector, merge
 from facegraph.images import Photo
-from facegraph.images.operations import shrink
+from facegraph.images.operations import shrink, warp_affine
 
 _CANDIDATE = 0.4  # confidence that earns a close look
 _SMALL_CANDIDATE, _SMALL_CANDIDATE_WIDTH = 0.2, 48  # a small face shows little until it is enlarged
@@ -44,7 +44,7 @@ def look_closely(photo: Photo, detector: Detector, landmarks: Floats, least_fact
     pixels = photo.pixels(max(least_factor, 2 ** math.floor(-math.log2(zoom_of(to_crop)))))
     to_photo = invert(to_crop)
     to_crop[:, :2] *= (photo.size[0] / pixels.shape[1], photo.size[1] / pixels.shape[0])
-    rows = detector.sightings(warp(pixels, to_crop, _CLOSE_UP.size, low_pass=False), _CANDIDATE)
+    rows = detector.sightings(warp_affine(pixels, to_crop, _CLOSE_UP.size), _CANDIDATE)
     side = _CLOSE_UP.size[0]
     rows = rows[(np.hypot(rows[:, 0] - side / 2, rows[:, 1] - 0.45 * side) < 0.25 * side) & (rows[:, 12] > 0.3 * side)]
     return _moved(merge(rows)[:1], to_photo)[0] if len(rows) else None

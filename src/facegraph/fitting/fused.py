@@ -1,5 +1,6 @@
-"""Fitting the fused method to a network: the bank from reference faces, the in-face weights from pairs."""
+"""Fitting the fused method to a network: the bank from reference faces, the constants and weights from pairs."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -7,36 +8,43 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from facegraph._support.arrays import Array, Bools, Floats
-from facegraph.descriptors.network import Description, Network
-from facegraph.faces import lighting as setting
+from facegraph._support.pca import principal_axes
+from facegraph.faces import lighting
 from facegraph.faces.face import Face
+from facegraph.faces.quality import Lengths, Quality
 from facegraph.fitting.refitting import IndexedPairs
-from facegraph.fitting.samples import Views, condition_pairs, stranger_pairs, true_pairs
-from facegraph.methods.fused import Fused, FusedNumbers, load_fused
-from facegraph.methods.protocol import Template
+from facegraph.fitting.samples import CLEAN, FaceSet, Views, condition_pairs, stranger_pairs, true_pairs
+from facegraph.methods.fused import BANK_STEPS, Constants, Fused, FusedNumbers, load_fused, position_from, unit
+from facegraph.methods.protocol import Template, rough_score
+from facegraph.models.network import Features, Network
 
-_VARIANCE_KEPT = 0.999
-_PATCH_AXES = 64
+_PATCH_AXES = 32
 _FACES_FOR_PATCHES = 2000
 _IN_FACE_PENALTY = 100.0
+_NEIGHBOURS, _CENTRINGS, _CROWDINGS = (10, 20, 40), (0, 0.2, 0.4, 0.6), (0, 0.15, 0.3, 0.45, 0.6)
+_MARGIN = 2.0  # standard deviations of strangers' scores: what photos of one family, studio or camera gain
+_RUINS = ("pixelated", "two tones")
 
 
 def record_of(network: Network, face: Face) -> Array:
     """All that fitting needs of a face, as one compact NumPy record."""
-    embedding, patches = network.describe_both_ways(face)
-    layout = [("embedding", "f4", embedding.shape), ("patches", "f2", patches.shape), ("setting", "f4", setting.SIZE)]
-    return np.array((embedding, patches, setting.setting_of(face)), layout)
+    embedding, patches = face.seen_by(network)
+    layout = [("embedding", "f4", embedding.shape), ("patches", "f2", patches.shape), ("light", "f4", lighting.SIZE)]
+    return np.array((embedding, patches, lighting.lighting_of(face.crop_for(network))), layout)
 
 
 def with_templates(method: Fused, views: Views) -> Views:
-    """Turn views of `record_of` records into views of the method's templates."""
+    """Turn views of `record_of` records and measured qualities into views of the method's templates and qualities."""
 
-    def template(record: Array) -> Template:
-        return method.template(
-            Description(record["embedding"], record["patches"].astype(np.float32)), record["setting"]
-        )
+    def described(record: Array, flaws: Floats) -> tuple[Template, Quality]:
+        features, measured = Features(record["embedding"], record["patches"].astype(np.float32)), Quality(*flaws)
+        return method.template(features, record["light"], measured), method.own_quality(features.embedding, measured)
 
-    return {name: replace(faces, values=[template(record) for record in faces.values]) for name, faces in views.items()}
+    result = {}
+    for name, faces in views.items():
+        templates, qualities = zip(*map(described, faces.values, faces.quality), strict=True)
+        result[name] = replace(faces, values=templates, quality=np.array(qualities))
+    return result
 
 
 def fit_fused(network: Network, bank: Sequence[Array], people: Views, groups: Sequence[Views] = ()) -> Fused:
@@ -44,59 +52,105 @@ def fit_fused(network: Network, bank: Sequence[Array], people: Views, groups: Se
 
     True pairs come from `people`, and strangers from `people` and from within each of `groups`.
     """
-    unweighted = Fused(network, fit_bank(bank))
+    lengths = fit_lengths({name: _embeddings(faces.values) for name, faces in people.items()})
+    plain = Fused(network, replace(fit_bank(bank), lengths=np.array(lengths or ())))
+    constants = fit_constants(plain, people[CLEAN], [group[CLEAN] for group in groups])
+    unweighted = Fused(network, replace(plain.numbers, constants=np.array(constants)))
     people, groups = with_templates(unweighted, people), [with_templates(unweighted, group) for group in groups]
-    same = [true_pairs(*sets) for sets in condition_pairs(people)]
+    same = [true_pairs(*sets, most_a_person=3) for sets in condition_pairs(people)]
     strangers = [stranger_pairs(pairs.first, pairs.second, 2 * len(pairs.a)) for pairs in same]
-    strangers += [stranger_pairs(*sets, 200) for group in groups for sets in condition_pairs(group)]
-    features = [
-        pair_features(unweighted, first.values[one], second.values[other])
-        for first, second, a, b in same + strangers
-        for one, other in zip(a, b, strict=True)
-    ]
-    is_same = np.arange(len(features)) < sum(len(pairs.a) for pairs in same)
-    weights = fit_weights(np.array(features), is_same)[1:].reshape(unweighted.numbers.weights.shape)
-    return Fused(network, replace(unweighted.numbers, weights=weights))
+    strangers += [stranger_pairs(*sets, 100) for group in groups for sets in condition_pairs(group)]
+    features = np.array(
+        [
+            pair_features(unweighted, first.values[one], second.values[other])
+            for first, second, a, b in same + strangers
+            for one, other in zip(a, b, strict=True)
+        ]
+    )
+    is_same, shape = np.arange(len(features)) < sum(len(pairs.a) for pairs in same), plain.numbers.weights.shape
+    weights, usual = fit_weights(features, is_same)[1:].reshape(shape), features[~is_same, 1:].mean(0).reshape(shape)
+    return Fused(network, replace(unweighted.numbers, weights=weights, usual_in_face=usual))
 
 
 def fit_bank(records: Sequence[Array]) -> FusedNumbers:
-    """Everything that needs no pairs. The in-face weights are zero."""
-    embeddings = np.array([record["embedding"] for record in records])
-    centre = embeddings.mean(0)
-    variances, axes = _main_axes(embeddings - centre)
-    axes = axes[: np.searchsorted(variances.cumsum() / variances.sum(), _VARIANCE_KEPT) + 1]
-
+    """Everything that needs no pairs. The numbers that do are set to change nothing."""
+    embeddings = _embeddings(records)
+    centre = unit(embeddings).mean(0)
     patches = np.array([record["patches"] for record in records[:: -(-len(records) // _FACES_FOR_PATCHES)]], np.float32)
     patch_centres = patches.mean(0)
-    variances, patch_axes = (
-        part[:_PATCH_AXES] for part in _main_axes((patches - patch_centres).reshape(-1, patches.shape[3]))
-    )
-    whitened = patch_axes / np.sqrt(variances / (variances[0] or 1) + 1e-4)[:, None]
-    return FusedNumbers(
-        centre, axes, (embeddings - centre) @ axes.T, patch_centres, whitened, np.zeros(patches.shape[1:3])
-    )
+    axes, variances = principal_axes((patches - patch_centres).reshape(-1, patches.shape[3]), _PATCH_AXES)
+    whitened = axes / np.sqrt(variances / (variances[0] or 1) + 1e-4)[:, None]
+    nothing = np.zeros(patches.shape[1:3])
+    bank = as_bank(embeddings, centre)
+    return FusedNumbers(centre, bank, np.array(Constants()), np.empty(0), patch_centres, whitened, nothing, nothing)
+
+
+def as_bank(embeddings: Floats, centre: Floats) -> Array:
+    return np.round(unit(unit(embeddings) - centre) * BANK_STEPS).clip(-127, 127).astype(np.int8)
+
+
+def fit_lengths(embeddings: dict[str, Floats]) -> Lengths | None:
+    """From embeddings under each condition. None for a network that gives ruined faces much the usual length."""
+    lengths = {name: np.linalg.norm(each, axis=1) for name, each in embeddings.items()}
+    ruined = np.concatenate([np.empty(0), *(lengths[name] for name in _RUINS if name in lengths)])
+    if len(ruined) < 20 or np.median(ruined) > 0.85 * np.median(lengths[CLEAN]):
+        return None
+    clear = float(np.quantile(lengths[CLEAN], 0.15))
+    return Lengths(float(np.clip(np.quantile(ruined, 0.2), 0.55 * clear, 0.8 * clear)), clear)
+
+
+def fit_constants(plain: Fused, people: FaceSet, groups: Sequence[FaceSet]) -> Constants:
+    """Those that put the most true pairs above the highest threshold that any group of strangers needs."""
+    sets, same = [people, *groups], true_pairs(people, people)
+    strangers = [faces.person[:, None] < faces.person for faces in sets]
+    vectors = [unit(unit(_embeddings(faces.values)) - plain.numbers.centre) for faces in sets]
+    strengths = [
+        np.array(
+            [
+                plain.strength(record["embedding"], Quality(*flaws))
+                for record, flaws in zip(faces.values, faces.quality, strict=True)
+            ]
+        )
+        for faces in sets
+    ]
+    best, chosen = -1.0, Constants()
+    for neighbours in _NEIGHBOURS:
+        method = Fused(plain.network, replace(plain.numbers, constants=np.array(Constants(neighbours))))
+        around = [[np.array(part) for part in zip(*map(method.neighbourhood, each), strict=True)] for each in vectors]
+        usual = float(np.median(np.concatenate([cosines for _, cosines in around])))
+        for centring, crowding in itertools.product(_CENTRINGS, _CROWDINGS):
+            constants = Constants(neighbours, centring, crowding, usual)
+            positions = [
+                position_from(own, *near, strength, constants)
+                for own, near, strength in zip(vectors, around, strengths, strict=True)
+            ]
+            scores = [rough_score(each, each) for each in positions]
+            apart = [each[mask] for each, mask in zip(scores, strangers, strict=True)]
+            threshold, spread = max(np.quantile(each, 1 - max(0.002, 10 / len(each))) for each in apart), apart[0].std()
+            if (accepted := np.tanh((scores[0][same.a, same.b] - threshold) / (2 * spread)).mean()) > best:
+                best, chosen = accepted, constants._replace(margin=_MARGIN * float(spread))
+    return chosen
+
+
+def _embeddings(records: Sequence[Array]) -> Floats:
+    return np.array([record["embedding"] for record in records])
 
 
 def pair_features(method: Fused, a: Template, b: Template) -> Floats:
-    """The negated distance, then the in-face vector."""
-    return np.append(-method.distance(a, b), method.in_face(a, b))
+    """The whole-face score, then the in-face vector."""
+    return np.append(method.whole_face_score(a, b), method.in_face(a, b))
 
 
 def fit_weights(features: Floats, same: Bools) -> Floats:
     """One linear model for all conditions, scaled so that the first feature's weight is 1.
 
-    The distance enters already scaled, so the model cannot learn to drop the scale, as it would on LFW's strangers.
+    The first enters whole, so the model cannot learn to drop its corrections, as it would on LFW's strangers.
     """
-    # The distance is stretched so that the penalty falls on the in-face weights alone.
+    # The first is stretched so that the penalty falls on the in-face weights alone.
     spread = np.r_[features[:, 0].std() / 10, np.full(features.shape[1] - 1, features[:, 1:].std(0).mean())] + 1e-12
     model = LogisticRegression(C=1 / _IN_FACE_PENALTY, max_iter=1000).fit((features - features.mean(0)) / spread, same)
     weights: Floats = model.coef_[0] / spread
     return weights / float(weights[0]) if weights[0] > 0 else np.eye(1, len(weights)).ravel()
-
-
-def _main_axes(centred: Floats) -> tuple[Floats, Floats]:
-    variances, vectors = np.linalg.eigh(centred.T.astype(np.float64) @ centred / len(centred))
-    return variances[::-1].clip(0), vectors.T[::-1]
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """Fitting a calibration to scored pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, ndtri
+from sklearn.linear_model import LogisticRegression
 
-from facegraph._support.arrays import Floats
-from facegraph.calibration.model import Calibration, pair_flaws
+from facegraph._support.arrays import Array, Floats
+from facegraph.calibration.model import RELATIVES_RATES, Calibration, odds_features, pair_flaws
 from facegraph.errors import InvalidInputError
+from facegraph.faces.quality import are_recognisable
 
 # A group's rate is taken as measured down to where this many of its pairs still score higher.
 ERRORS_NEEDED = 20
@@ -18,16 +20,26 @@ _FEWEST_PAIRS = 25 * ERRORS_NEEDED
 _LOWEST_UNLABELLED = 1e-3
 _FLAW_RATE = 0.002  # the effect of flaws is fitted where the default verdicts are decided
 _FLAW_SHARE = 0.01
-_MOST_PAIRS_FOR_FLAWS = 60_000
+_MOST_PAIRS_FOR_FLAWS, _MOST_PAIRS_FOR_ODDS = 15_000, 3000
+_RELATIVES_SHARE = 0.0075  # a little under 1%, as few families were measured
+_RELATIVES_TAIL = 0.3  # of the strangers' step
+_LOWEST_RATIO = 1e-3
 _TRUE_SHARES = np.array([0.001, 0.0025, 0.005, 0.01, 0.02, *np.arange(1, 20) / 20, 0.98, 0.995])
 
 
 class ScoredPairs(NamedTuple):
-    """N scores, and the N x 5 `Quality` of each pair's two faces."""
+    """N scores, and a row with the `Quality` of each pair's two faces."""
 
     scores: Floats
     quality_a: Floats
     quality_b: Floats
+
+    def take(self, rows: Array) -> "ScoredPairs":
+        return ScoredPairs(*(column[rows] for column in self))
+
+    def recognisable(self) -> "ScoredPairs":
+        """The pairs that can get a verdict at all."""
+        return self.take(are_recognisable(self.quality_a) & are_recognisable(self.quality_b))
 
 
 def fit_calibration(
@@ -38,12 +50,18 @@ def fit_calibration(
     fitted_on: str = "",
     flaws_from: Calibration | None = None,
     unlabelled: Sequence[ScoredPairs] = (),
+    relatives: ScoredPairs | None = None,
 ) -> Calibration:
     """Rates that hold in each set of `strangers`: one set for each demographic group or hard condition.
 
     `unlabelled` sets are strangers too, but from data without identities, where a few pairs do show one person.
     Data without masks or blur cannot show what they do: `flaws_from` then lends that part of an earlier fit.
+    `relatives` are pairs from family photos, of which about one in a hundred may be "same" at the default rate.
     """
+    strangers, unlabelled, true_pairs = (
+        [kept for pairs in sets if len((kept := pairs.recognisable()).scores)]
+        for sets in (strangers, unlabelled, true_pairs)
+    )
     if flaws_from is None:
         rise, drop = _flaw_effect([*strangers, *unlabelled], 1, _FLAW_RATE), _flaw_effect(true_pairs, -1, _FLAW_SHARE)
     else:
@@ -51,8 +69,8 @@ def fit_calibration(
     groups = [(pairs.scores - _shift(pairs, rise), 0.0) for pairs in strangers]
     groups += [(pairs.scores - _shift(pairs, rise), _LOWEST_UNLABELLED) for pairs in unlabelled]
     scores, rates, tail_decade = _worst_case(groups)
-    true_levels = [pairs.scores + _shift(pairs, drop) for pairs in true_pairs]
-    true_scores = _rising(np.quantile(np.concatenate(true_levels), _TRUE_SHARES))
+    true_scores = _lowest_case([pairs.scores + _shift(pairs, drop) for pairs in true_pairs])
+    floors = () if relatives is None else _floors(relatives.scores - _shift(relatives, rise), tail_decade)
     return Calibration(
         method,
         method_key,
@@ -64,7 +82,54 @@ def fit_calibration(
         true_shares=_rounded(_TRUE_SHARES),
         true_drop=_rounded(drop),
         fitted_on=fitted_on,
+        relatives_scores=floors,
+        odds_weights=_rounded(_log_odds([*strangers, *unlabelled], true_pairs)),
+        lowest_ratio=min(max(3 / len(true_pairs[0].scores), _LOWEST_RATIO), 1.0),
     )
+
+
+def floors_from(lowest: float, lax: float, default: float, tail_decade: float) -> tuple[float, ...]:
+    """`Calibration.relatives_scores`. A larger search meets no more relatives, so past the default they rise slowly."""
+    beyond = np.log10(RELATIVES_RATES[2] / RELATIVES_RATES[3]) * _RELATIVES_TAIL * tail_decade
+    return _rounded(_rising(np.array([lowest, lax, default, default + beyond])))
+
+
+def _floors(levels: Floats, tail_decade: float) -> tuple[float, ...]:
+    lowest, lax, default = np.quantile(levels, [0, 1 - 10 * _RELATIVES_SHARE, 1 - _RELATIVES_SHARE]).tolist()
+    return floors_from(lowest, lax, default, tail_decade)
+
+
+def _lowest_case(conditions: Sequence[Floats]) -> Floats:
+    """The true pairs' quantiles, lowered until no single condition has over twice the share that they state."""
+    scores = np.quantile(np.concatenate(conditions), _TRUE_SHARES)
+    for levels in conditions:
+        shown = np.minimum(np.maximum(2 * _TRUE_SHARES, 3 / len(levels)), 1)
+        scores = np.minimum(scores, np.quantile(levels, shown))
+    return _rising(scores)
+
+
+def _log_odds(strangers: Sequence[ScoredPairs], true_pairs: Sequence[ScoredPairs]) -> Floats:
+    """Logistic regression with both kinds weighted alike, so that its odds are a likelihood ratio."""
+    others, same = (odds_features(*_sample(sets, _MOST_PAIRS_FOR_ODDS)) for sets in (strangers, true_pairs))
+    features = np.concatenate([others, same])
+    # The penalty falls on what flaws change, and hardly on the score itself.
+    half = features.shape[1] // 2
+    centre, spread = features[:, half].mean(), features[:, half].std() or 1.0
+    features[:, half:] = (features[:, half:] - centre * features[:, :half]) / spread
+    scale = np.where(np.arange(2 * half) % half == 0, 10.0, 1.0)
+    model = LogisticRegression(class_weight="balanced", fit_intercept=False, max_iter=500)
+    weights = model.fit(features * scale, np.arange(len(features)) >= len(others)).coef_[0] * scale
+    slopes = weights[half:] / spread
+    return np.concatenate([weights[:half] - centre * slopes, slopes])
+
+
+def _sample(sets: Sequence[ScoredPairs], most_a_set: int) -> ScoredPairs:
+    rng = np.random.default_rng(0)
+    return joined(pairs.take(rng.permutation(len(pairs.scores))[:most_a_set]) for pairs in sets)
+
+
+def joined(parts: Iterable[ScoredPairs]) -> ScoredPairs:
+    return ScoredPairs(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
 def _rounded(table: Floats) -> tuple[float, ...]:
@@ -110,14 +175,7 @@ def _rising(values: Floats) -> Floats:
 
 def _flaw_effect(sets: Sequence[ScoredPairs], sign: int, share: float) -> Floats:
     """Quantile regression, with weights of zero or more, of the outermost `share` of `sign` times the scores."""
-    rng = np.random.default_rng(0)
-    picks = [rng.permutation(len(pairs.scores))[:_MOST_PAIRS_FOR_FLAWS] for pairs in sets]
-    sample = ScoredPairs(
-        *(
-            np.concatenate([part[pick] for part, pick in zip(parts, picks, strict=True)])
-            for parts in zip(*sets, strict=True)
-        )
-    )
+    sample = _sample(sets, _MOST_PAIRS_FOR_FLAWS)
     flaws = pair_flaws(sample.quality_a, sample.quality_b)
     spread = float(sample.scores.std()) or 1.0
     target = sign * sample.scores / spread

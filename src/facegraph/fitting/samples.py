@@ -4,19 +4,18 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from facegraph._support.arrays import Array, Floats, Ints
+from facegraph._support.arrays import Floats, Ints
 from facegraph._support.progress import Progress, silent
 from facegraph._workers.threads import map_ordered
-from facegraph.calibration.model import Calibration
 from facegraph.faces.choice import central_face
 from facegraph.faces.degradation import DEGRADATIONS, Degradation, degraded_face
 from facegraph.faces.face import Face
-from facegraph.faces.quality import Quality, quality_of
-from facegraph.fitting.rates import ScoredPairs, fit_calibration
+from facegraph.faces.quality import Quality, measured_quality
+from facegraph.fitting.rates import ScoredPairs
 from facegraph.methods.protocol import Method
 
 CLEAN = "clean"
@@ -27,7 +26,7 @@ _CHUNK = 2000
 class FaceSet:
     """For each face: what `describe` made of it, its `Quality`, and numbers for its person and its photo."""
 
-    values: Sequence[Array]
+    values: Sequence[Any]
     quality: Floats
     person: Ints
     photo: Ints
@@ -48,11 +47,12 @@ class Pairs(NamedTuple):
 
 def describe_people(
     people: Iterable[Sequence[Path]],
-    describe: Callable[[Face], Array],
+    describe: Callable[[Face], Any],
     degraded_share: float = 1.0,
     degradations: Mapping[str, Degradation] = DEGRADATIONS,
     find_face: Callable[[Path], Face | None] = central_face,
     progress: Progress = silent,
+    quality_of: Callable[[Face], Quality] = measured_quality,
 ) -> Views:
     """Describe each person's photos. Those of the first `degraded_share` of people are also described degraded.
 
@@ -61,7 +61,7 @@ def describe_people(
     listed = list(people)
     photos = [(person, path) for person, paths in enumerate(listed) for path in paths]
 
-    def views(photo: tuple[int, Path]) -> dict[str, tuple[Array, Quality]]:
+    def views(photo: tuple[int, Path]) -> dict[str, tuple[Any, Quality]]:
         person, path = photo
         faces = {CLEAN: (clean := find_face(path))}
         if clean is not None and person < degraded_share * len(listed):
@@ -98,6 +98,12 @@ def true_pairs(first: FaceSet, second: FaceSet, most_a_person: int = 10, seed: i
     return Pairs(first, second, a, b)
 
 
+def pairs_within_photos(faces: FaceSet) -> Pairs:
+    """Every two faces that share a photo."""
+    a, b = np.triu(faces.photo[:, None] == faces.photo, 1).nonzero()
+    return Pairs(faces, faces, a, b)
+
+
 def condition_pairs(views: Views) -> list[tuple[FaceSet, FaceSet]]:
     """Clean with clean, then each degradation with clean and with itself."""
     degraded = [faces for name, faces in views.items() if name != CLEAN]
@@ -114,23 +120,3 @@ def score_pairs(method: Method, pairs: Pairs) -> ScoredPairs:
 
     scores = np.array([value for chunk in map_ordered(score, range(0, len(a), _CHUNK)) for value in chunk])
     return ScoredPairs(scores, first.quality[a], second.quality[b])
-
-
-def joined(parts: Iterable[ScoredPairs]) -> ScoredPairs:
-    return ScoredPairs(*(np.concatenate(column) for column in zip(*parts, strict=True)))
-
-
-def calibrate_method(
-    method: Method, people: Views, groups: Sequence[Views], pairs_a_group: int, fitted_on: str
-) -> Calibration:
-    """Rates that hold among `people` and within each of `groups`, and under each degradation that they come with.
-
-    `groups` have no identities: each photo counts as a person.
-    """
-    everyone = [people, *groups]
-    strangers = [score_pairs(method, stranger_pairs(views[CLEAN], views[CLEAN], pairs_a_group)) for views in everyone]
-    few = pairs_a_group // (4 * len(everyone))
-    for condition in zip(*(condition_pairs(views)[1:] for views in everyone), strict=False):
-        strangers.append(joined(score_pairs(method, stranger_pairs(a, b, few)) for a, b in condition))
-    same = [score_pairs(method, true_pairs(*sets)) for sets in condition_pairs(people)]
-    return fit_calibration(method.name, method.key, strangers[:1], same, fitted_on, unlabelled=strangers[1:])

@@ -5,18 +5,17 @@ from typing import TYPE_CHECKING
 from facegraph.errors import InvalidInputError
 
 if TYPE_CHECKING:
-    from facegraph.methods.protocol import Method
+    from facegraph.methods.protocol import Method, SearchMethod
 
-METHOD_NAMES = ("fused", "patches", "cliques")
+DEFAULT_METHOD = "fused"
+METHOD_NAMES = (DEFAULT_METHOD, "patches", "cliques")
 
 
-def get_method(method: "str | Method" = "fused") -> "Method":
+def get_method(method: "str | Method" = DEFAULT_METHOD) -> "Method":
     """The method of that name, ready for use. A method object is returned as it is."""
     match method.lower() if isinstance(method, str) else method:
         case "fused":
-            from facegraph.methods.fused import load_fused
-
-            return load_fused()
+            return search_method()
         case "patches":
             from facegraph.methods.patches import load_patches
 
@@ -28,3 +27,10 @@ def get_method(method: "str | Method" = "fused") -> "Method":
     if isinstance(method, str) or not hasattr(method, "describe"):
         raise InvalidInputError(f"There is no method {method!r}. Choose from: {', '.join(METHOD_NAMES)}.")
     return method
+
+
+def search_method() -> "SearchMethod":
+    """The default method, on the descriptor that is in use."""
+    from facegraph.methods.fused import load_fused
+
+    return load_fused()

@@ -13,9 +13,10 @@ def calibration_for(method: Method, given: Calibration | PathLike | None = None)
     else:
         calibration = given if isinstance(given, Calibration) else Calibration.load(given)
     if calibration.method_key != method.key:
-        name = "The calibration" if given is None or isinstance(given, Calibration) else f"{given}: this calibration"
+        is_file = given is not None and not isinstance(given, Calibration)
+        command = f"facegraph calibrate FOLDER --method {method.name}{f' --output {given}' * is_file}"
         raise ModelError(
-            f"{name} was fitted to another method or model ({calibration.method_key}, not {method.key}). "
-            f"Make one with `facegraph calibrate FOLDER --method {method.name}`."
+            f"{f'{given}: this' if is_file else 'The'} calibration was fitted to another method or model, or to earlier "
+            f"weights ({calibration.method_key}, not {method.key}). Renew it with `{command}`."
         )
     return calibration

@@ -2,7 +2,6 @@
 
 from functools import cache, cached_property
 
-import cv2
 import numpy as np
 
 from facegraph import data
@@ -11,20 +10,27 @@ from facegraph.calibration.model import Calibration
 from facegraph.descriptors.directions import fine_detail, gradient_directions
 from facegraph.faces.alignment import Layout, invert, transform
 from facegraph.faces.face import Face
+from facegraph.faces.quality import load_meter
 from facegraph.graphs.clique_field import field_clique
 from facegraph.graphs.cliques import Clique, Tolerances
+from facegraph.images.operations import cell_means, polygon_mask
 from facegraph.methods.protocol import Agreement, Template, template_of
+from facegraph.models.fitted import digest_of
 
 # Chosen on Yale A, with and without simulated side light, and on LFW's fitting half.
 LAYOUT = Layout((96, 108), ((25.7, 36.0), (70.3, 36.0), (48.0, 58.7), (28.3, 81.0), (67.7, 81.0)))
 TOLERANCES = Tolerances(gradient=40, angle=20)
 CALIBRATION_FILE = data.METHODS / "cliques.json"
 _CELL = 4
+_VERSION = 3  # of the descriptor and the search
 
 
 class CliquesMethod:
     name = "cliques"
-    key = "cliques-2"
+
+    @cached_property
+    def key(self) -> str:
+        return f"cliques-{digest_of(repr((_VERSION, LAYOUT, TOLERANCES)), load_meter().key)}"
 
     @cached_property
     def calibration(self) -> Calibration:
@@ -57,9 +63,7 @@ def in_photo(face: Face, layout: Layout) -> Bools:
     left, top, width, height = face.cutout.bounds
     corners = np.array([(0, 0), (width, 0), (width, height), (0, height)]) + np.array((left, top))
     outline = transform(layout.fit(face.landmarks), corners) - 0.5
-    inside = np.zeros(layout.size[::-1], np.uint8)
-    cv2.fillConvexPoly(inside, outline.round().astype(np.int32), 1)
-    return inside.view(np.bool_)
+    return polygon_mask(outline, layout.size)
 
 
 def _members_by_cell(clique: Clique) -> Agreement:
@@ -67,7 +71,7 @@ def _members_by_cell(clique: Clique) -> Agreement:
     members = np.zeros(LAYOUT.size[::-1], np.float32)
     for points in (clique.a, clique.b):
         members[points[:, 1], points[:, 0]] += 0.5
-    cells = cv2.resize(members, None, fx=1 / _CELL, fy=1 / _CELL, interpolation=cv2.INTER_AREA) * _CELL**2
+    cells = cell_means(members, (LAYOUT.size[0] // _CELL, LAYOUT.size[1] // _CELL)) * _CELL**2
     return Agreement(np.asarray(cells, np.float32), LAYOUT, (_CELL / 2, _CELL / 2), _CELL, scored=True)
 
 

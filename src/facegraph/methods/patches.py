@@ -1,6 +1,5 @@
 """`method="patches"`: the 2013 paper's two networks on hand-made descriptors, with a learned whole-face similarity."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,10 +13,12 @@ from facegraph.calibration.model import Calibration
 from facegraph.descriptors.grid import PAPER_CROP, PAPER_GRID, grey_crop, unit_length
 from facegraph.descriptors.multiscale import Multiscale
 from facegraph.faces.face import Face
+from facegraph.faces.quality import load_meter
 from facegraph.graphs.in_face import in_face
 from facegraph.graphs.neighbourhood import project
 from facegraph.graphs.out_face import OUT_FACE_Z, OutFaceNetwork, SubNetwork
 from facegraph.methods.protocol import Agreement, Template, template_of
+from facegraph.models.fitted import digest_of
 
 NUMBERS_FILE = data.METHODS / "patches.npz"
 CALIBRATION_FILE = data.METHODS / "patches.json"
@@ -98,10 +99,7 @@ class Patches:
 
     @cached_property
     def key(self) -> str:
-        digest = hashlib.sha256()
-        for array in self._arrays().values():
-            digest.update(array.tobytes())
-        return f"patches-{digest.hexdigest()[:16]}"
+        return f"patches-{digest_of(*self._arrays().values(), load_meter().key)}"
 
     @cached_property
     def calibration(self) -> Calibration:

@@ -1,6 +1,7 @@
 """Rewriting another network's graph to the built-in one's inputs and outputs, so that the rest knows one interface."""
 
 import math
+import struct
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from facegraph._support.arrays import Array
 from facegraph.errors import ModelError, needs_extra
+from facegraph.models.espdl import Graph, is_espdl, read_espdl
 from facegraph.models.presets import DETECTOR_PRESET, Preset
 from facegraph.models.session import Session
 
@@ -30,6 +32,11 @@ class UnsuitableError(ModelError):
 
 
 def load(path: Path) -> onnx.ModelProto:
+    if is_espdl(path):
+        try:
+            return from_espdl(read_espdl(path.read_bytes()))
+        except (struct.error, ValueError, LookupError) as error:
+            raise UnsuitableError(f"is a damaged or unsupported .espdl file ({error})") from error
     try:
         model = onnx.load(path, format="protobuf")
     except Exception as error:  # protobuf, the checker of external data and the file system share no narrower base
@@ -39,6 +46,30 @@ def load(path: Path) -> onnx.ModelProto:
     if len(inputs := _inputs(model)) != 1:
         raise UnsuitableError(f"takes {len(inputs)} inputs, where a face network takes one picture")
     return model
+
+
+def from_espdl(graph: Graph) -> onnx.ModelProto:
+    """The same network in single precision. The chip's channels come last, so its transposes are not needed here."""
+    weights, nodes = dict(graph.weights), []
+    for operator, inputs, output, settings in graph.nodes:
+        attributes: dict[str, Any] = {}
+        match operator:
+            case "Conv":
+                attributes = {"strides": settings["strides"], "pads": settings["pads"], "group": settings["group"][0]}
+            case "PRelu":
+                weights[inputs[1]] = weights[inputs[1]].reshape(-1, 1, 1)
+            case "Gemm":
+                weights[inputs[1]], attributes = weights[inputs[1]].reshape(len(weights[inputs[1]]), -1), {"transB": 1}
+            case "Transpose":
+                operator = "Identity"
+            case _ if operator not in ("Add", "Flatten"):
+                raise ValueError(f"it uses the operator {operator}")
+        nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+    picture = helper.make_tensor_value_info(nodes[0].input[0], TensorProto.FLOAT, [1, 3, SIDE, SIDE])
+    embedding = helper.make_tensor_value_info(nodes[-1].output[0], TensorProto.FLOAT, None)
+    tensors = [numpy_helper.from_array(values, name) for name, values in weights.items()]
+    converted = helper.make_graph(nodes, "espdl", [picture], [embedding], tensors)
+    return helper.make_model(converted, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
 
 
 def guess_preset(model: onnx.ModelProto) -> str:
@@ -94,8 +125,7 @@ def write_descriptor(model: onnx.ModelProto, preset: Preset, target: Path) -> No
     if np.allclose(results[vectors[0]], others[vectors[0]], atol=0):
         raise UnsuitableError("gives the same embedding for different pictures")
     graph.node.append(helper.make_node("Cast", vectors[:1], ["vector"], to=TensorProto.FLOAT))
-    graph.node.append(helper.make_node("Flatten", ["vector"], ["row"], axis=0))
-    graph.node.append(helper.make_node("LpNormalization" if preset.cosine else "Identity", ["row"], ["embedding"]))
+    graph.node.append(helper.make_node("Flatten", ["vector"], ["embedding"], axis=0))
 
     maps = {name: result.shape for name, result in results.items() if _is_patch_map(result)}
     coarse = "net/coarse" if "net/coarse" in maps else _latest_small_map(maps, 0)

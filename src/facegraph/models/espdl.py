@@ -6,13 +6,14 @@ fields' positions in the schema, `esp-dl/fbs_loader/espdl.fbs` in github.com/esp
 
 import math
 import struct
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from facegraph._support.arrays import Array, Floats
 
-_HEADER = 16
+_MAGIC, _HEADER = b"EDL2", 16
 _INTEGER_TYPES = {3: "i1", 6: "<i4"}
 _GROUP = 16  # output channels that are stored together
 
@@ -29,6 +30,11 @@ class Graph(NamedTuple):
 
     nodes: list[Node]
     weights: dict[str, Floats]
+
+
+def is_espdl(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
 
 
 def read_espdl(data: bytes) -> Graph:

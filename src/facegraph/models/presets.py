@@ -4,18 +4,17 @@ from typing import NamedTuple
 
 
 class Preset(NamedTuple):
-    """A network reads (pixel - mean) / std. `cosine` says that its embeddings are compared by angle."""
+    """A network reads (pixel - mean) / std."""
 
     mean: float = 0.0
     std: float = 1.0
     bgr: bool = False
-    cosine: bool = True
 
 
 PRESETS = {
     "sface": Preset(),
     "arcface": Preset(mean=127.5, std=127.5),
-    "facegraph": Preset(cosine=False),
+    "facegraph": Preset(),
 }
 DETECTOR_PRESET = "yunet"
 PRESET_NAMES = (*PRESETS, DETECTOR_PRESET)

@@ -1,50 +1,30 @@
 """The user's networks, and which are in use. Asked on every photo, so it reads two small files at most."""
 
-import hashlib
 import json
 import re
 import shutil
-from dataclasses import asdict, dataclass
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from facegraph import data
 from facegraph._support import home
-from facegraph._support.files import write_private
+from facegraph._support.files import file_hash, write_private
 from facegraph.errors import InvalidInputError, ModelError
+from facegraph.models.manifest import BUILT_IN_NAME, KNOWN_NAMES, MANIFEST, Manifest
 
 KINDS = ("descriptor", "detector")
-BUILT_IN_NAME = "built-in"
-MANIFEST = "model.json"
 _NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,63}")
 
 
 @dataclass(frozen=True)
-class Model:
-    """A network in `folder`. `sha256` is its source file's, and `stored_sha256` the adapted copy's."""
+class Model(Manifest):
+    """A network that facegraph can use: its `name`, its `kind`, its `source`, and whether it is `ready` or `active`."""
 
-    folder: Path
-    name: str
-    kind: str
-    preset: str
-    source: str = ""
-    sha256: str = ""
-    stored_sha256: str = ""
-
-    @property
-    def path(self) -> Path:
-        return self.folder / f"{self.kind}.onnx"
-
-    @property
-    def rates_path(self) -> Path:
-        """A descriptor's own calibration, which is written last of its fitted files."""
-        return self.folder / "fused.json"
-
-    @property
-    def ready(self) -> bool:
-        """Whether it can give verdicts."""
-        return self.kind == "detector" or self.rates_path.is_file()
+    @classmethod
+    def read(cls, folder: Path, name: str) -> "Model":
+        return cls(folder, name, **json.loads((folder / MANIFEST).read_bytes()))
 
     @property
     def active(self) -> bool:
@@ -54,12 +34,16 @@ class Model:
         shown = ("name", "kind", "active", "ready", "preset", "source", "sha256")
         return {**{field: getattr(self, field) for field in shown}, "folder": str(self.folder)}
 
-    def save_manifest(self) -> None:
-        fields = {key: value for key, value in asdict(self).items() if key not in ("folder", "name")}
-        write_private(self.folder / MANIFEST, json.dumps(fields, indent=1).encode())
+
+@cache
+def built_in(kind: str = "descriptor") -> Model:
+    """The shipped descriptor, detector or inspector."""
+    return Model.read(data.BUILT_IN if kind == "descriptor" else data.FOLDER / kind, BUILT_IN_NAME)
 
 
-_BUILT_IN = {kind: Model(data.BUILT_IN, BUILT_IN_NAME, kind, "facegraph") for kind in KINDS}
+def known_models() -> list[Model]:
+    """Outside networks whose fitted numbers ship with facegraph. Their weights come from their makers."""
+    return [Model.read(data.FOLDER / name, name) for name in KNOWN_NAMES]
 
 
 def models_folder() -> Path:
@@ -76,10 +60,10 @@ def folder_for(name: str) -> Path:
 def get_model(name: str, kind: str = "descriptor") -> Model:
     """The model of that name. `kind` tells the two built-in ones apart."""
     if name.lower() == BUILT_IN_NAME:
-        return _BUILT_IN[kind]
+        return built_in(kind)
     folder = _existing(name)
     try:
-        model = Model(folder, folder.name, **json.loads((folder / MANIFEST).read_bytes()))
+        model = Model.read(folder, folder.name)
         if model.kind not in KINDS or not model.stored_sha256:
             raise ValueError("it has no kind or no hash")
     except (OSError, ValueError, TypeError) as error:
@@ -90,7 +74,7 @@ def get_model(name: str, kind: str = "descriptor") -> Model:
 def list_models() -> list[Model]:
     """The built-in descriptor and detector, then the added models by name."""
     return [
-        *_BUILT_IN.values(),
+        *map(built_in, KINDS),
         *(get_model(path.parent.name) for path in sorted(models_folder().glob(f"[!.]*/{MANIFEST}"))),
     ]
 
@@ -103,11 +87,17 @@ def active_model(kind: str) -> Model:
 
 
 def use_model(name: str, kind: str | None = None) -> list[Model]:
-    """Use this model from now on, in every process. "built-in" restores both networks, or the one of `kind`."""
+    """Use the model `name` from now on, in every process, and return the models that this put in use.
+
+    "built-in" restores both networks, or only the one of `kind`: "descriptor" or "detector".
+
+    Raises:
+        ModelError: There is no such model, or its file has changed since it was added.
+    """
     if kind not in (None, *KINDS):
         raise InvalidInputError(f"There is no kind of model {kind!r}. Choose from: {', '.join(KINDS)}.")
     if name.lower() == BUILT_IN_NAME:
-        restored = [model for model in _BUILT_IN.values() if kind in (None, model.kind)]
+        restored = [built_in(each) for each in KINDS if kind in (None, each)]
         for model in restored:
             _choice_file(model.kind).unlink(missing_ok=True)
         return restored
@@ -133,20 +123,11 @@ def remove_model(name: str) -> None:
 def check_unchanged(model: Model) -> None:
     """Refuse a file that is no longer the one that was added."""
     try:
-        unchanged = sha256_of(model.path) == model.stored_sha256
+        unchanged = file_hash(model.path) == model.stored_sha256
     except OSError as error:
         raise ModelError(f"{model.path}: cannot be read ({error.strerror}). {_add_again(model.name)}") from error
     if not unchanged:
         raise ModelError(f"{model.path}: has changed since it was added. {_add_again(model.name)}")
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def detector_path() -> Path:
-    return verified_path(active_model("detector"))
 
 
 @lru_cache(maxsize=16)
@@ -171,6 +152,8 @@ def _chosen(kind: str) -> str:
 def _existing(name: str) -> Path:
     folder = folder_for(name)
     if not folder.is_dir():
+        if folder.name in KNOWN_NAMES:
+            raise ModelError(f"{folder.name} has not been added yet. Run `facegraph models add {folder.name} --use`.")
         raise ModelError(
             f"There is no model {name!r} in {folder.parent}. See `facegraph models list`, "
             "or run `facegraph models use built-in`."

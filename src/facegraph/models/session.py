@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import numpy as np
+
 from facegraph._support.arrays import Array
 from facegraph.errors import ModelError
 
@@ -40,3 +42,10 @@ class Session:
         except Exception as error:
             raise ModelError(f"{self.path}: the network failed to run ({error}). Check its input shape.") from error
         return results
+
+    def run_in_batches(self, outputs: list[str], inputs: Array, size: int) -> list[Array]:
+        """`run`, on at most `size` of the inputs at once."""
+        if len(inputs) <= size:
+            return self.run(outputs, inputs)
+        parts = [self.run(outputs, inputs[start : start + size]) for start in range(0, len(inputs), size)]
+        return [np.concatenate(same) for same in zip(*parts, strict=True)]

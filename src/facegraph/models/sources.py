@@ -1,4 +1,4 @@
-"""From what the user names (a file, a folder or a Hugging Face repository) to one ONNX file on this machine."""
+"""From what the user names (a file, a folder, a known model or a Hugging Face repository) to one file on this machine."""
 
 import os
 import re
@@ -9,8 +9,10 @@ from typing import NamedTuple
 from facegraph._support.files import PathLike
 from facegraph.errors import InvalidInputError, ModelError, needs_extra
 from facegraph.models.presets import PUBLISHED
+from facegraph.models.registry import Model, known_models
 
 MAX_BYTES = 2**30
+_PATIENCE = 30  # seconds without an answer
 _HUB_NAME = re.compile(r"(?:hf:)?(?P<repository>\w[\w.-]*/\w[\w.-]*)(?:@(?P<revision>[\w./-]+))?", re.ASCII)
 
 
@@ -26,6 +28,9 @@ class Source(NamedTuple):
 def locate(source: PathLike, file: str | None, downloads: Path) -> Source:
     """`file` picks one of several networks. Only a string that cannot be meant as a path goes to the hub."""
     path = Path(source)
+    for known in known_models():
+        if isinstance(source, str) and source.lower() == known.name:
+            return _download_known(known, downloads)
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         files = (found.relative_to(path) for found in path.rglob("*") if found.is_file())
         visible = [found.as_posix() for found in files if not any(part.startswith(".") for part in found.parts)]
@@ -47,6 +52,21 @@ def locate(source: PathLike, file: str | None, downloads: Path) -> Source:
 def check_size(name: str, size: int) -> None:
     if size > MAX_BYTES:
         raise ModelError(f"{name}: is over the limit of {MAX_BYTES // 2**20:,} MB for a network. Use a smaller one.")
+
+
+def _download_known(known: Model, downloads: Path) -> Source:
+    with needs_extra("models", "Downloading a model"):
+        import pooch
+
+    downloads.mkdir(0o700)
+    try:  # the caller checks the hash, as for any other source
+        pooch.HTTPDownloader(timeout=_PATIENCE)(known.source, path := downloads / known.name, None)
+    except OSError as error:
+        raise ModelError(
+            f"{known.name}: could not be fetched from {known.source} ({type(error).__name__}). Nothing was added. "
+            "Check the connection, or download that file elsewhere and run `facegraph models add FILE --use`."
+        ) from error
+    return Source(path, known.source, known.name, known.sha256)
 
 
 def _download(repository: str, revision: str | None, file: str | None, downloads: Path) -> Source:
@@ -74,7 +94,7 @@ def _download(repository: str, revision: str | None, file: str | None, downloads
 
 
 def _pick(place: str, files: Sequence[str], wanted: str | None) -> str:
-    networks = sorted(name for name in files if name.lower().endswith(".onnx"))
+    networks = sorted(name for name in files if name.lower().endswith((".onnx", ".espdl")))
     if wanted in networks:
         return wanted
     if not networks:

@@ -10,7 +10,7 @@ from facegraph.calibration.model import one_in
 from facegraph.evidence.drawing.panels import Panel, panels_of
 from facegraph.evidence.drawing.picture import VERDICT_COLOURS, png_bytes
 from facegraph.faces.face import Face
-from facegraph.faces.quality import quality_of
+from facegraph.faces.quality import measured_quality
 
 if TYPE_CHECKING:
     from facegraph.comparison import Comparison
@@ -95,7 +95,7 @@ def _facts(face: Face) -> dict[str, str]:
         "File": face.file or "not named",
         "SHA-256": face.sha256 or "none: not read from a file",
         "Face": f"{width} x {height} pixels at ({left}, {top}), page {face.page}",
-        "Flaws": ", ".join(quality_of(face).flaws()) or "none found",
+        "Flaws": ", ".join(measured_quality(face).flaws()) or "none found",
     }
 
 

@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from facegraph._support.arrays import Array, Ints
-from facegraph._support.files import PathLike
+from facegraph._support.files import PathLike, write_private
 from facegraph._support.progress import Progress, silent
 from facegraph.calibration.checks import stated_rates
 from facegraph.calibration.model import DEFAULT_FMR, Calibration, one_in
-from facegraph.descriptors.network import network_of
 from facegraph.errors import InvalidInputError, ModelError
 from facegraph.fitting.fused import record_of, with_templates
 from facegraph.fitting.own_photos.network import fit_network
@@ -22,11 +21,13 @@ from facegraph.fitting.own_photos.rates import MOST_PAIRS, fit_rates, is_measura
 from facegraph.fitting.own_photos.report import CalibrationReport, HeldOut
 from facegraph.fitting.rates import ERRORS_NEEDED
 from facegraph.fitting.samples import CLEAN, FaceSet, Views, score_pairs, stranger_pairs, true_pairs
-from facegraph.methods import get_method
+from facegraph.methods import DEFAULT_METHOD, get_method
 from facegraph.methods.calibrations import calibration_for
 from facegraph.methods.fused import load_fused
-from facegraph.methods.protocol import Method
-from facegraph.models.registry import BUILT_IN_NAME, Model, active_model, get_model
+from facegraph.methods.protocol import Method, quality_of
+from facegraph.models.manifest import BUILT_IN_NAME, RATES_FILE
+from facegraph.models.network import network_of
+from facegraph.models.registry import Model, active_model, get_model
 
 _MOST_CHECKED_PAIRS = 60_000
 _LOW_ACCEPTANCE = 0.5
@@ -43,24 +44,35 @@ class _Half(NamedTuple):
 def calibrate(
     folder: PathLike,
     *,
-    method: str | Method = "fused",
+    method: str | Method = DEFAULT_METHOD,
     groups: PathLike | Mapping[str, str] | None = None,
     model: str | None = None,
     refit: bool = False,
     progress: Progress = silent,
 ) -> CalibrationReport:
-    """Fit the rates to `folder`, which holds one folder of photos for each person.
+    """Fit the false match rates to your own photos, and check them on people held out.
 
-    `groups` is a CSV with the columns person and group, or a mapping; the rates then hold within each group.
-    `model` names a descriptor other than the one in use. One that has no bank yet, or any added one with `refit`,
-    gets its bank and rates from these people and keeps them. Otherwise nothing is written.
+    Args:
+        folder: Holds one folder of photos for each person: at least 30 people, and better 100.
+        method: The method whose scores are measured.
+        groups: A CSV file with the columns person and group, or a mapping. The rates then hold within each group.
+        model: A descriptor other than the one in use. One that has no bank yet gets its bank, constants and rates
+            from these people, and keeps them. Otherwise nothing is written.
+        refit: Replace an added descriptor's bank, constants and rates.
+        progress: Wraps each long loop, to show how far it is.
+
+    Returns:
+        The report, whose `calibration` is what `compare` and `Gallery` take.
+
+    Raises:
+        InvalidInputError: The folder has too few people or photos, or the groups cannot be read.
     """
     descriptor = _descriptor(method, model, refit)
     if descriptor is not None and (refit or _needs_bank(descriptor)):
         return _calibrate_network(folder, groups, descriptor, progress)
     scorer = get_method(method) if descriptor is None else load_fused(network_of(descriptor))
     previous = calibration_for(scorer)
-    people = read_people(folder, groups, scorer.describe, False, progress)
+    people = read_people(folder, groups, scorer.describe, False, progress, partial(quality_of, method=scorer))
 
     halves = []
     for fitted, tested in progress(_splits(people), "Checking on people held out", 2):
@@ -70,7 +82,7 @@ def calibrate(
 
 
 def _descriptor(method: str | Method, name: str | None, refit: bool) -> Model | None:
-    if not (isinstance(method, str) and method.lower() == "fused"):
+    if not (isinstance(method, str) and method.lower() == DEFAULT_METHOD):
         if name is not None or refit:
             raise InvalidInputError("Only the fused method uses a network. Leave out --model and --refit, or --method.")
         return None
@@ -102,8 +114,8 @@ def _calibrate_network(
         halves.append(_Half(method, unseen, {"new": fit_rates(left_out, views, people.groups.values(), None)}))
     method, left_out, views = fit_network(network, people.views)
     report = _report(people, left_out, views, None, halves)
-    method.numbers.save(model.folder)
-    report.save(model.rates_path)
+    method.numbers.save(model)
+    write_private(model.folder / RATES_FILE, report.calibration.to_json())
     return replace(report, fitted_model=model.name)
 
 

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegraph.descriptors.network import Network
-from facegraph.fitting.fused import fit_fused, with_templates
+from facegraph.faces.quality import Quality
+from facegraph.fitting.fused import as_bank, fit_fused, with_templates
 from facegraph.fitting.own_photos.people import only
 from facegraph.fitting.samples import CLEAN, Views
 from facegraph.methods.fused import Fused
 from facegraph.methods.protocol import Template
+from facegraph.models.network import Network
 
 _BANK_A_PERSON = 2
 _FOLDS = 10
@@ -28,7 +29,7 @@ class _LeftOut(Fused):
         return super().score(self._facing(a, int(b[0])), self._facing(b, int(a[0])))
 
     def _facing(self, template: Template, fold: int) -> Template:
-        size = len(self.numbers.axes) + 1
+        size = len(self.numbers.centre) + 1
         return np.concatenate([template[1 + fold * size :][:size], template[1 + _FOLDS * size :]])
 
 
@@ -47,10 +48,10 @@ def fit_network(network: Network, records: Views) -> NetworkFit:
     others = only(records, np.setdiff1d(people, paired))[CLEAN]
     numbers = fit_fused(network, others.values, only(records, paired)).numbers
 
-    # Everyone joins the bank. No axis of the embedding is dropped: a few faces cannot show which ones matter.
+    # Everyone joins the bank.
     rows = np.concatenate([(clean.person == person).nonzero()[0][:_BANK_A_PERSON] for person in people])
-    bank = np.array([clean.values[row]["embedding"] for row in rows]) - numbers.centre
-    method = Fused(network, replace(numbers, axes=np.eye(bank.shape[1]), bank=bank))
+    bank = as_bank(np.array([clean.values[row]["embedding"] for row in rows]), numbers.centre)
+    method = Fused(network, replace(numbers, bank=bank))
 
     bank_folds = np.searchsorted(people, clean.person[rows]) % _FOLDS
     views = with_templates(method, records)
@@ -60,7 +61,9 @@ def fit_network(network: Network, records: Views) -> NetworkFit:
         without = [Fused(network, replace(method.numbers, bank=smaller)) for smaller in kept]
         for name, faces in records.items():
             for row in np.isin(faces.person, people[fold::_FOLDS]).nonzero()[0].tolist():
-                positions = [each.place(faces.values[row]["embedding"]) for each in without]
+                embedding = faces.values[row]["embedding"]
+                strength = method.strength(embedding, Quality(*faces.quality[row]))
+                positions = [each.place(embedding, strength).astype(np.float16) for each in without]
                 rest = templates[name][row][len(positions[0]) :]
                 templates[name][row] = np.concatenate([[fold], *positions, rest], dtype=np.float32)
     views = {name: replace(faces, values=templates[name]) for name, faces in views.items()}

@@ -17,6 +17,7 @@ from facegraph._support.tables import read_records
 from facegraph.errors import InvalidInputError, NoFaceError, SeveralFacesError, UnreadableImageError
 from facegraph.faces.choice import choose_face
 from facegraph.faces.face import Face
+from facegraph.faces.quality import Quality, measured_quality
 from facegraph.fitting.samples import CLEAN, FaceSet, Views, describe_people
 from facegraph.images.folders import people_in
 
@@ -24,7 +25,7 @@ FEWEST_PEOPLE = 30
 _FEWEST_WITH_TWO, _FEWEST_PHOTOS = 20, 80  # photos counted up to three a person
 ENOUGH_PEOPLE = 100
 _MOST_PEOPLE, _MOST_PHOTOS, _MOST_A_PERSON = 3000, 6000, 10
-_DEGRADED_PHOTOS = 800
+_DEGRADED_PHOTOS = 400
 _COLUMNS = {"person": ("name", "folder", "id", "subject", "identity"), "group": ("groups", "category")}
 
 
@@ -54,6 +55,7 @@ def read_people(
     describe: Callable[[Face], Array],
     degrade: bool,
     progress: Progress,
+    quality_of: Callable[[Face], Quality] = measured_quality,
 ) -> People:
     everyone = people_in(folder)
     _check_enough(folder, [len(photos) for photos in everyone.values()], "")
@@ -75,7 +77,7 @@ def read_people(
         return None
 
     share = _DEGRADED_PHOTOS / sum(map(len, photos)) if degrade else 0
-    views = describe_people(photos, describe, share, find_face=find_face, progress=progress)
+    views = describe_people(photos, describe, share, find_face=find_face, progress=progress, quality_of=quality_of)
     views, copies = _without_copies(views)
     paths = [path for own in photos for path in own]
     left_out["the same picture as another file"] = [paths[photo] for photo in copies]

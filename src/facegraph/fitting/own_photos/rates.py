@@ -9,7 +9,7 @@ import numpy as np
 from facegraph._support.arrays import Floats, Ints
 from facegraph.calibration.model import Calibration
 from facegraph.fitting.own_photos.people import only, supported_rate
-from facegraph.fitting.rates import ERRORS_NEEDED, fit_calibration
+from facegraph.fitting.rates import ERRORS_NEEDED, fit_calibration, floors_from
 from facegraph.fitting.samples import (
     CLEAN,
     FaceSet,
@@ -22,7 +22,7 @@ from facegraph.fitting.samples import (
 )
 from facegraph.methods.protocol import Method
 
-MOST_PAIRS, _MOST_DEGRADED_PAIRS = 200_000, 8000
+MOST_PAIRS, _MOST_DEGRADED_PAIRS = 200_000, 4000
 _FEWEST_PAIRS = 25 * ERRORS_NEEDED
 
 
@@ -56,9 +56,20 @@ def fit_rates(
         # One folder rarely shows how much a face can change, so "different" never comes more readily than before.
         true_scores = np.minimum(true_scores, np.interp(fitted.true_shares, previous.true_shares, previous.true_scores))
         edge = fitted.lowest_measured_rate
-        tail = max(tail, float(previous.threshold(edge / 100) - previous.threshold(edge)) / 2)
+        tail = max(tail, float(previous.stranger_threshold(edge / 100) - previous.stranger_threshold(edge)) / 2)
     fitted = replace(fitted, true_scores=tuple(true_scores.tolist()), tail_decade=tail)
-    return _with_margin(fitted, len(np.unique(clean.person)))
+    return _with_unmeasured(_with_margin(fitted, len(np.unique(clean.person))), previous)
+
+
+def _with_unmeasured(fitted: Calibration, previous: Calibration | None) -> Calibration:
+    """A folder of people shows neither families nor, in any number, sets of photos or flawed ones."""
+    if previous is not None:
+        kept = ("relatives_scores", "pooling_rise", "odds_weights")
+        return replace(fitted, **{name: getattr(previous, name) for name in kept})
+    # For the networks that were measured, 1 in 100 relatives scores about as high as 1 in 10,000 strangers.
+    lowest, usual, lax, default = fitted.stranger_threshold([0.999, 1e-1, 1e-2, 1e-4]).tolist()
+    floors = floors_from(lowest, lax, default, fitted.tail_decade)
+    return replace(fitted, relatives_scores=floors, pooling_rise=2 * (lax - usual))
 
 
 def _with_margin(calibration: Calibration, people: int) -> Calibration:
@@ -66,7 +77,7 @@ def _with_margin(calibration: Calibration, people: int) -> Calibration:
     rates = np.array(calibration.stranger_rates)
     # The count of matching pairs of people varies, and so does the share of people who match many others.
     error = (1 - rates) * np.sqrt(1 / (rates * math.comb(people, 2)) + 8 / people)
-    return replace(calibration, stranger_scores=tuple(calibration.threshold(rates / (1 + error)).tolist()))
+    return replace(calibration, stranger_scores=tuple(calibration.stranger_threshold(rates / (1 + error)).tolist()))
 
 
 def _with_low_tail(calibration: Calibration, people: int) -> Floats:

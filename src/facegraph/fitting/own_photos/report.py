@@ -72,9 +72,9 @@ class CalibrationReport:
     notices: tuple[str, ...]
     unreadable: tuple[str, ...]
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write the calibration, for `--calibration` or `calibration=`."""
-        self.calibration.save(path)
+        self.calibration.save(path, force=force)
 
     def save_plot(self, path: PathLike) -> None:
         """Stated against observed rates, for everyone and for the largest groups. Needs the `plots` extra."""
