@@ -21,7 +21,7 @@ _SURELY_WESTERN = re.compile(
     re.VERBOSE,
 )
 _FOREIGN_WORD = re.compile(r"(?<![A-Za-z\x80-\U0010ffff])[A-Za-z]*[^\0-\x7f][A-Za-z\x80-\U0010ffff]*")
-_LOST_LETTERS = re.compile(r"\ufffd|\w\?+\w|(?:^|\s)\?+\w|\?\?")
+_LOST_LETTERS = re.compile(r"\ufffd|\w\?+\w|(?:^|\s)\?[?a-z]")
 
 
 def decoded(data: bytes, name: str, encoding: str | None = None) -> str:
