@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from facegraph._workers.cluster import map_on_cluster
 from facegraph._workers.processes import map_in_processes, may_start_workers
@@ -22,7 +22,8 @@ def map_photos(
     None among the files stands for a photo that is known already.
     """
     if scheduler is not None:  # its workers have their own working folders
-        return map_on_cluster(work, (file and file.absolute() for file in photos), scheduler)  # type: ignore[arg-type, misc]
+        absolute = (cast(File, file.absolute()) if isinstance(file, Path) else file for file in photos)
+        return map_on_cluster(work, absolute, scheduler)
     if count >= LONG_BATCH and cores() > 1 and may_start_workers():
         return map_in_processes(work, photos)
     return map_ordered(work, photos)

@@ -95,10 +95,10 @@ class _Worker:
     def run(self, work: Callable[[File], Result], chunk: list[File]) -> list[Result]:
         try:
             self._pipe.send((work, chunk))
-            answer: list[Result] | Exception
-            answer, caught = self._pipe.recv()
+            reply: tuple[list[Result] | Exception, list[Warning]] = self._pipe.recv()
         except (EOFError, OSError) as error:
             raise FaceGraphError("A worker process was stopped, perhaps for lack of memory. Run again.") from error
+        answer, caught = reply
         for warning in caught:
             warnings.warn(warning, stacklevel=1)
         if isinstance(answer, Exception):

@@ -135,7 +135,7 @@ def _jxl_size(data: bytes) -> tuple[int, int]:
 
     def take(count: int) -> int:
         nonlocal bits
-        bits, value = divmod(bits, 2**count)
+        bits, value = divmod(bits, 1 << count)
         return value
 
     def side() -> int:

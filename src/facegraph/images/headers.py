@@ -52,7 +52,7 @@ def _bitmap_header(file: IO[bytes], kind: Format, name: str) -> Header:
     image = open_bitmap(file, kind, name)
     remaining = orientation_of(image)
     size = image.size if kind is Format.TIFF else turned_size(image.size, remaining)  # Pillow has turned a TIFF's
-    applied = image.info.get("original_orientation")
+    applied: int = image.info.get("original_orientation", 1)  # a HEIF's, which its decoder applies
     return _header(size, applied if applied in range(2, 9) else remaining, image)
 
 

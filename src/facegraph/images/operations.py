@@ -27,7 +27,8 @@ def warp_affine(picture: Array, matrix: Floats, size: tuple[int, int]) -> Array:
 def invert_affine(matrix: Floats) -> Floats:
     """The 2 x 3 matrix that undoes `matrix`."""
     (a, b, x), (c, d, y) = matrix.tolist()
-    return np.array([[d, -b, b * y - d * x], [-c, a, c * x - a * y]]) / (a * d - b * c)
+    inverse: Floats = np.array([[d, -b, b * y - d * x], [-c, a, c * x - a * y]]) / (a * d - b * c)
+    return inverse
 
 
 def resize(picture: Array, size: tuple[int, int]) -> Array:
@@ -80,7 +81,7 @@ def to_grey(picture: Array) -> Array:
     """The luma of an RGB picture, by ITU-R BT.601."""
     source = _as_rows(picture)
     result = np.empty(picture.shape[:2], source.dtype)
-    kernels.luma(source.reshape(len(result), 3 * result.shape[1]), _bias(source), result)
+    kernels.luma(source.reshape(len(picture), 3 * picture.shape[1]), _bias(source), result)
     return result
 
 
@@ -105,7 +106,8 @@ def _correlated(source: Array, shape: tuple[int, ...], across: Floats, down: Flo
 def _mirrored(length: int, margin: int, channels: int) -> Ints:
     period = max(2 * length - 2, 1)
     places = np.arange(-margin, length + margin) % period
-    return (np.minimum(places, period - places)[:, None] * channels + np.arange(channels)).ravel()
+    indices: Ints = np.minimum(places, period - places)[:, None] * channels + np.arange(channels)
+    return indices.ravel()
 
 
 @lru_cache(maxsize=32)

@@ -5,7 +5,7 @@ Names are given as "prefix:name" with the usual prefixes, whichever ones the pac
 
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
-from xml.dom.minidom import Element
+from xml.dom.minidom import Element, Text
 from xml.parsers.expat import ExpatError
 
 from defusedxml import DefusedXmlException, minidom
@@ -85,13 +85,12 @@ def field(structure: Element | str | None, name: str) -> Element | str | None:
     if not isinstance(structure, Element):
         return None
     body = body_of(structure)
-    for node in (*body.attributes.values(), *_children(body)):
-        if not _is(node, name):
-            continue
-        if not isinstance(node, Element):
-            return str(node.value)
-        text = "".join(part.data for part in node.childNodes if part.nodeType in (3, 4)).strip()  # type: ignore[union-attr]
-        return text or node
+    for attribute in body.attributes.values():
+        if _is(attribute, name):
+            return str(attribute.nodeValue)
+    for child in _children(body):
+        if _is(child, name):
+            return "".join(part.data for part in child.childNodes if isinstance(part, Text)).strip() or child
     return None
 
 
