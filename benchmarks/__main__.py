@@ -7,20 +7,14 @@ use, so the processes that it starts use that model too.
 
 import argparse
 import ast
-import os
 import pkgutil
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
 import typer
 
-import facegraph
-from facegraph._support.home import cache_folder
-from facegraph.models.registry import BUILT_IN_NAME, folder_for
+from benchmarks.support.homes import home_with
+from facegraph.models.registry import BUILT_IN_NAME
 
 HERE = Path(__file__).parent
 
@@ -30,23 +24,6 @@ def summaries() -> dict[str, str]:
     names = [module.name for module in pkgutil.iter_modules([HERE]) if not module.ispkg and module.name != "__main__"]
     docs = (ast.get_docstring(ast.parse((HERE / f"{name}.py").read_bytes())) or "" for name in names)
     return {name.replace("_", "-"): doc.partition("\n")[0] for name, doc in zip(names, docs, strict=True)}
-
-
-@contextmanager
-def home_with(model: str) -> Iterator[None]:
-    """A temporary home that shares the user's cache. `model` is an installed one, or whatever `add_model` takes."""
-    is_file = Path(model).exists()
-    installed, cache = None if is_file else folder_for(model), cache_folder()
-    cache.mkdir(0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="facegraph-benchmark-") as home:
-        os.environ["FACEGRAPH_HOME"] = home
-        cache_folder().symlink_to(cache.absolute(), target_is_directory=True)
-        if installed and installed.is_dir():
-            shutil.copytree(installed, folder_for(model))
-        elif model != BUILT_IN_NAME:
-            model = facegraph.add_model(model).name
-        facegraph.use_model(model)
-        yield
 
 
 def main() -> None:

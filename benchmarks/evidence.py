@@ -10,8 +10,8 @@ from typing import get_args
 import numpy as np
 
 from benchmarks.support.alterations import Seam, random_fifth, top_fifth, with_cells_covered, with_part_of
-from facegraph import compare
 from benchmarks.support.datasets import lfw_halves
+from facegraph import compare
 from facegraph.evidence.grid import PARTS, on_grid, part_means
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
@@ -66,10 +66,10 @@ def covering(method: str, pairs: list[Pair]) -> None:
     )
 
 
-def main(data: Path) -> None:
+def main(data: Path, cover: bool = True) -> None:
     lfw = true_pairs([photos[:2] for photos in lfw_halves(data / "lfw")[1].values() if len(photos) > 1])
     orl = true_pairs([photos[at : at + 2] for at in (0, 2, 4) for photos in people_in(data / "orl").values()])
     pasting("LFW", lfw)
     pasting("ORL", orl)
-    for method in METHOD_NAMES:
+    for method in METHOD_NAMES if cover else ():
         covering(method, lfw[:COVERED_PAIRS])

@@ -1,11 +1,12 @@
 """The grid that all evidence is given on, whatever the method: square cells over the standard crop."""
 
-import cv2
 import numpy as np
+from scipy.ndimage import map_coordinates
 
 from facegraph._support.arrays import Array, Bools, Floats
 from facegraph.faces.alignment import STANDARD, invert, transform
 from facegraph.faces.face import Face
+from facegraph.images.operations import blur
 from facegraph.methods.protocol import Agreement
 
 SIDE = 28
@@ -31,15 +32,12 @@ def on_grid(agreement: Agreement, a: Face, b: Face) -> Floats:
     in_crop = sum(
         transform(agreement.layout.fit(face.landmarks), transform(grid_to_photo(face), CENTRES)) for face in (a, b)
     )
-    places = ((np.asarray(in_crop) / 2 - agreement.origin) / agreement.step).astype(np.float32)
-    values = cv2.remap(
-        agreement.values.astype(np.float32), places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-    )
-    return np.asarray(values, np.float32)
+    x, y = ((np.asarray(in_crop) / 2 - agreement.origin) / agreement.step).transpose(2, 0, 1)
+    return np.asarray(map_coordinates(agreement.values, [y, x], order=1, mode="nearest"), np.float32)
 
 
 def smoothed(values: Array, cells: float = 1.2) -> Floats:
-    return np.asarray(cv2.GaussianBlur(values.astype(np.float32), (0, 0), cells), np.float32)
+    return blur(values.astype(np.float32), cells)
 
 
 def part_means(values: Floats) -> Floats:

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,11 @@ from facegraph.evidence.cues import CueMeter, Cues, Projection
 from facegraph.evidence.grid import ON_FACE, PARTS, on_grid, smoothed
 from facegraph.faces.face import Face
 from facegraph.methods.protocol import Agreement, Method
+from facegraph.models.fitted import read_fitted, write_fitted
+from facegraph.models.manifest import BUILT_IN_NAME, KNOWN_NAMES
+from facegraph.models.network import Network, active_network, built_in_network
 
-NUMBERS_FILE = data.BUILT_IN / "evidence.npz"
+_PROJECTIONS = ("embedding", "regions", "texture")
 _NORM = "norm:"
 # What each measurement adds to the map. The first three are in standard deviations, the last in log odds.
 _OWN, _TEXTURE, _CLIQUE, _PART = 0.2, 0.15, 0.12, 0.15
@@ -67,22 +71,33 @@ class Scale:
         return np.asarray(np.tanh(_OWN * method_map + _TEXTURE * texture + _CLIQUE * clique + _PART * by_part))
 
     def save(self) -> None:
-        meter = self.meter
-        halves = {
-            "average_face": meter.average_face,
-            "alone_axes": meter.alone.axes,
-            "texture_centre": meter.texture.centre,
-        }
-        arrays = {name: values.astype(np.float16) for name, values in halves.items()}
-        arrays |= {"alone_centre": meter.alone.centre, "texture_axes": meter.texture.axes, "weights": self.weights}
+        arrays = {"weights": self.weights.astype(np.float32)}
         arrays |= {_NORM + key: np.array(norm, np.float32) for key, norm in self.norms.items()}
-        np.savez_compressed(NUMBERS_FILE, allow_pickle=False, **arrays)
+        for name in _PROJECTIONS:  # axes in bytes, each with its own step, keep the file small
+            centre, axes = getattr(self.meter, name)
+            steps = abs(axes).max(-2, keepdims=True).astype(np.float32) / 127
+            arrays[f"{name}_centre"] = centre.astype(np.float16)
+            arrays[f"{name}_axes"], arrays[f"{name}_steps"] = (axes / steps).round().astype(np.int8), steps
+        write_fitted(_file_of(self.meter.network), self.meter.network.key, arrays)
 
 
-@cache
 def load_scale() -> Scale:
-    with np.load(NUMBERS_FILE) as file:
-        stored = {name: values.astype(np.float32) for name, values in file.items()}
-    alone, texture = (Projection(stored[f"{name}_centre"], stored[f"{name}_axes"]) for name in ("alone", "texture"))
+    """That of the network in use if facegraph ships one for it, or else the built-in network's."""
+    network = active_network()
+    return _load(network if network.model.known_as in KNOWN_NAMES else built_in_network())
+
+
+@lru_cache(maxsize=4)
+def _load(network: Network) -> Scale:
+    arrays = read_fitted(_file_of(network), network.key, "Install facegraph again.")
+    stored = {name: values.astype(np.float32) for name, values in arrays.items()}
+    projections = {
+        name: Projection(stored[f"{name}_centre"], stored[f"{name}_axes"] * stored[f"{name}_steps"])
+        for name in _PROJECTIONS
+    }
     norms = {name.removeprefix(_NORM): Norm(*values) for name, values in stored.items() if name.startswith(_NORM)}
-    return Scale(CueMeter(stored["average_face"], alone, texture), stored["weights"], norms)
+    return Scale(CueMeter(network, **projections), stored["weights"], norms)
+
+
+def _file_of(network: Network) -> Path:
+    return data.FOLDER / (network.model.known_as or BUILT_IN_NAME) / "evidence.npz"
