@@ -29,6 +29,7 @@ def table(header="a,b,same\n", row="{},{},{}\n", labels=("0", "1")):
         (table("", "{} {} {}\n"), "utf-8"),
         (table("My pairs\n\nPhoto 1;Photo 2;Label\r\n", "{};{};{}\r\n;;\r\n", ("FALSE", "TRUE")), "cp1252"),
         (table("Match\tfile_a\tfile_b\tnote\n", "{2}\t{0}\t{1}\tx\n", ("no", "Yes")), "utf-16"),
+        (table(labels=("0E+00", "1E+00")), "utf-8"),
         (table("one,other,verdict\n", labels=("0.0", "1.0")).replace("/", "\\"), "utf-8"),
     ],
 )

@@ -15,7 +15,7 @@ from facegraph._workers.threads import map_ordered
 from facegraph.errors import InvalidInputError, NoFaceError
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
-from facegraph.methods import get_method
+from facegraph.methods import DEFAULT_METHOD, get_method
 from facegraph.methods.protocol import Method
 from facegraph.methods.whole_image import Search, read_pattern
 
@@ -133,7 +133,7 @@ class RankResults:
             ]
         )
 
-    def save_plot(self, path: PathLike) -> None:
+    def save_plot(self, path: PathLike, *, force: bool = False) -> None:
         """Draw the CMC curve, beside that of guessing."""
         figure, ranks = new_figure(), np.arange(1, self.people + 1)
         axes = figure.subplots()
@@ -143,7 +143,7 @@ class RankResults:
         axes.set_title(f"{len(self.probes):,} probes among {self.people:,} people")
         axes.locator_params(axis="x", integer=True)
         axes.legend(loc="lower right")
-        save_figure(figure, path)
+        save_figure(figure, path, force)
 
 
 def split_people(people: Mapping[str, Sequence[Path]], references: int = 1) -> Split:
@@ -172,7 +172,7 @@ def sample_people(people: Mapping[str, Sequence[Path]], count: int = 100, seed: 
     return split_people(drawn)
 
 
-def identify(split: Split, method: str | Method = "fused", progress: Progress = silent) -> RankResults:
+def identify(split: Split, method: str | Method = DEFAULT_METHOD, progress: Progress = silent) -> RankResults:
     """Rank the people for each probe by their best reference. The face nearest a photo's middle is its subject."""
     return identify_with(split, FaceMatcher(get_method(method)), progress)
 

@@ -8,7 +8,6 @@ from facegraph.errors import InvalidInputError
 from facegraph.evaluation.pairs import LabelledPair
 
 
-
 def read_lfw_pairs(folder: Path, listing: Path | None = None) -> list[LabelledPair]:
     """A list in LFW's format, by default the folder's pairs.txt. Folds count from 0.
 

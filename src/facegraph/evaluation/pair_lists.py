@@ -8,26 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from facegraph._support.tables import Record, Row, listed_path, read_records, read_rows
+from facegraph.comparison.pairs.lists import PAIR_COLUMNS
 from facegraph.errors import InvalidInputError
 from facegraph.evaluation.lfw import lfw_entry, read_lfw_pairs
 from facegraph.evaluation.pairs import FOLDS, LabelledPair
 from facegraph.fitting.folds import people_of
 
-_NOUNS = ("photo", "image", "img", "file", "filename", "path", "face", "picture")
 _LABELS = {
     **dict.fromkeys(("1", "true", "t", "yes", "y", "same", "match", "genuine", "wahr", "vrai", "verdadero"), True),
     **dict.fromkeys(("0", "-1", "false", "f", "no", "n", "different", "diff", "mismatch", "no match"), False),
     **dict.fromkeys(("non-match", "impostor", "falsch", "faux", "falso"), False),
 }
 
-
-def _headings(*marks: str) -> list[str]:
-    return [f"{noun}{gap}{mark}" for mark in marks for noun in _NOUNS for gap in ("", " ")]
-
-
 _COLUMNS = {
-    "a": ["first", "left", *_headings("a", "1", "x")],
-    "b": ["second", "right", *_headings("b", "2", "y")],
+    **PAIR_COLUMNS,
     "same": ["label", "is same", "issame", "same person", "match", "is match", "genuine", "target", "decision"],
     "fold": [],
 }
@@ -87,7 +81,7 @@ def _records(listing: Path, rows: list[Row]) -> list[Record]:
 
 
 def _label(cell: str) -> bool | None:
-    return _LABELS.get(re.sub(r"[.,]0+(e\+?0+)?$", "", cell.casefold()))
+    return _LABELS.get(re.sub(r"(?<=\d)([.,]0*)?(e[+-]?0+)?$", "", cell.casefold()))
 
 
 def _dealt(pairs: list[LabelledPair]) -> list[LabelledPair]:

@@ -1,7 +1,6 @@
 """From photos to the patch maps of the paper's experiments, through the cache."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from facegraph._support.arrays import Array, Floats
+from facegraph._support.files import file_hash
 from facegraph._support.progress import Progress, silent
 from facegraph._workers.threads import map_ordered
 from facegraph.descriptors.combined import combined
@@ -18,11 +18,12 @@ from facegraph.descriptors.grid import PAPER_CROP, PAPER_GRID, PatchGrid, grey_c
 from facegraph.descriptors.hog import hog
 from facegraph.descriptors.lbp import lbp
 from facegraph.descriptors.le import LearnedDescriptor
-from facegraph.models.network import active_network
 from facegraph.errors import InvalidInputError, UnreadableImageError
 from facegraph.evaluation.cache import DescriptorCache
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
+from facegraph.models.fitted import digest_of
+from facegraph.models.network import active_network
 from facegraph.models.registry import detector_path
 
 PAPER_DESCRIPTORS = ("lbp", "hog", "gabor", "le")
@@ -87,7 +88,7 @@ class PatchMaps:
             case "le":
                 if self.le is None:
                     self.le = LearnedDescriptor.fit(list(map(self.crop, self.bank[:_LEARNING_FACES])), self.grid)
-                numbers = _digest([*vars(self.le.encoder).values(), self.le.mean, self.le.axes])
+                numbers = digest_of(*vars(self.le.encoder).values(), self.le.mean, self.le.axes)
                 return partial(self._of_crop, f"le {self.le.grid} {numbers}", self.le)
             case "combined":
                 parts = [self._describer(name) for name in PAPER_DESCRIPTORS]
@@ -116,7 +117,7 @@ class PatchMaps:
 
     def _network_map(self, photo: Path) -> Floats:
         network = active_network()
-        return self._of_face(photo, network.key, lambda face: network.describe(face).patches.astype(np.float16))
+        return self._of_face(photo, network.key, lambda face: face.seen_by(network).patches.astype(np.float16))
 
     @cached_property
     def _finder(self) -> str:
@@ -125,11 +126,6 @@ class PatchMaps:
 
 def content_hash(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").digest()
+        return bytes.fromhex(file_hash(path))
     except OSError as error:
         raise UnreadableImageError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from error
-
-
-def _digest(arrays: Iterable[Array]) -> str:
-    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()

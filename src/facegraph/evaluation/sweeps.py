@@ -41,7 +41,7 @@ class Sweeps:
                 lines.append(f"{measure:<9}" + "".join(f"{100 * accuracy:6.1f}" for accuracy in curve.values()))
         return "\n".join(lines)
 
-    def save_plot(self, path: PathLike) -> None:
+    def save_plot(self, path: PathLike, *, force: bool = False) -> None:
         figure = new_figure(3.4 * len(self.accuracies), 3.2)
         charts = figure.subplots(1, len(self.accuracies), sharey=True, squeeze=False)[0]
         for chart, (parameter, curves) in zip(charts, self.accuracies.items(), strict=True):
@@ -50,7 +50,7 @@ class Sweeps:
             chart.set_xlabel(parameter)
             chart.legend()
         charts[0].set_ylabel(f"Accuracy on {self.descriptor} (%)")
-        save_figure(figure, path)
+        save_figure(figure, path, force)
 
 
 def run_sweeps(

@@ -74,9 +74,9 @@ class Table:
         grid = ["".join(f"{cell:<19}" for cell in row).rstrip() for row in rows]
         return "\n".join([f"Accuracy in percent ± standard error{paper}", *grid, "", f"best: {self.best}"])
 
-    def save_plot(self, path: PathLike) -> None:
+    def save_plot(self, path: PathLike, *, force: bool = False) -> None:
         """ROC curves, in one chart for each descriptor."""
-        save_roc([list(column.values()) for column in self.cells.values()], path)
+        save_roc([list(column.values()) for column in self.cells.values()], path, force)
 
     def _text(self, descriptor: str, measure: str) -> str:
         cell, paper = self.cells[descriptor][measure], self.published(descriptor, measure)

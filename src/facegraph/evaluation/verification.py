@@ -19,7 +19,7 @@ from facegraph.evaluation.pairs import LabelledPair, photos_of
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
 from facegraph.fitting.refitting import IndexedPairs, Unfitted, refitter_for
-from facegraph.methods import get_method
+from facegraph.methods import DEFAULT_METHOD, get_method
 from facegraph.methods.protocol import Method
 
 
@@ -72,9 +72,9 @@ class Verification:
             ]
         )
 
-    def save_plot(self, path: PathLike) -> None:
+    def save_plot(self, path: PathLike, *, force: bool = False) -> None:
         """Draw the ROC curve."""
-        save_roc([[self]], path)
+        save_roc([[self]], path, force)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ def check_folds(pairs: Sequence[LabelledPair]) -> None:
 
 def verify(
     pairs: Sequence[LabelledPair],
-    method: str | Method = "fused",
+    method: str | Method = DEFAULT_METHOD,
     progress: Progress = silent,
     find_face: Callable[[Path], Face | None] = central_face,
     refit: bool = True,
@@ -154,7 +154,7 @@ def cross_validated(
     return Verification(method, protocol, accuracies, margins, same)
 
 
-def save_roc(groups: Sequence[Sequence[Verification]], path: PathLike) -> None:
+def save_roc(groups: Sequence[Sequence[Verification]], path: PathLike, force: bool) -> None:
     """One chart for each group, with a curve for each of its results."""
     columns = min(len(groups), 2)
     rows = -(-len(groups) // columns)
@@ -165,4 +165,4 @@ def save_roc(groups: Sequence[Sequence[Verification]], path: PathLike) -> None:
             chart.plot(*metrics.roc(result.margins, result.same), label=f"{result.method}: {result.accuracy:.1%}")
         chart.set(xlabel="False match rate", ylabel="True accept rate", xlim=(0, 1), ylim=(0, 1.005))
         chart.legend(loc="lower right", fontsize="small")
-    save_figure(figure, path)
+    save_figure(figure, path, force)

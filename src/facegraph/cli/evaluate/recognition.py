@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from facegraph.cli.options import AsJson, MethodName
+from facegraph.cli.options import AsJson, Force, MethodName
 from facegraph.cli.output import progress, say, say_json
 from facegraph.errors import InvalidInputError
 
@@ -45,12 +45,15 @@ def yale(
     cliques: Cliques = 20,
     seed: Seed = 0,
     plot: Plot = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Yale Face Database A: rank-1 recognition from each person's `normal` photo."""
     from facegraph.evaluation.yale import yale_split
 
-    _report(yale_split(data), _matcher(method, whole_images, keep_background, attempts, cliques, seed), plot, as_json)
+    _report(
+        yale_split(data), _matcher(method, whole_images, keep_background, attempts, cliques, seed), plot, force, as_json
+    )
 
 
 @commands.command("one-shot")
@@ -64,6 +67,7 @@ def one_shot(
     cliques: Cliques = 20,
     seed: Seed = 0,
     plot: Plot = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """The 2019 paper's experiment: 100 people at random, with one reference and one candidate each."""
@@ -71,7 +75,7 @@ def one_shot(
     from facegraph.images.folders import people_in
 
     split = sample_people(people_in(data), people, seed)
-    _report(split, _matcher(method, whole_images, keep_background, attempts, cliques, seed), plot, as_json)
+    _report(split, _matcher(method, whole_images, keep_background, attempts, cliques, seed), plot, force, as_json)
 
 
 def _matcher(
@@ -95,16 +99,16 @@ def _matcher(
     return WholeImageMatcher(random, not keep_background, name)
 
 
-def _report(split: "Split", matcher: "Matcher", plot: Path | None, as_json: bool) -> None:
+def _report(split: "Split", matcher: "Matcher", plot: Path | None, force: bool, as_json: bool) -> None:
     from facegraph._support.plots import check_plot_path
     from facegraph.evaluation.identification import identify_with
 
     if plot is not None:
-        check_plot_path(plot)
+        check_plot_path(plot, force)
     result = identify_with(split, matcher, progress)
     if as_json:
         say_json(result.to_dict())
     else:
         say(*str(result).splitlines())
     if plot is not None:
-        result.save_plot(plot)
+        result.save_plot(plot, force=force)

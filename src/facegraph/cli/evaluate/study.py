@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Protocol
 
 import typer
 
-from facegraph.cli.options import AsJson
+from facegraph.cli.options import AsJson, Force
 from facegraph.cli.output import notice, progress, say, say_json
 from facegraph.errors import InvalidInputError
-from facegraph.methods import METHOD_NAMES
+from facegraph.methods import DEFAULT_METHOD, METHOD_NAMES
 
 if TYPE_CHECKING:
     from facegraph.evaluation.pairs import LabelledPair
@@ -34,7 +34,7 @@ _BANK, _GRID = ("bank", "bank_size"), ("patch_size", "patch_step")
 class Report(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
 
-    def save_plot(self, path: Path) -> None: ...
+    def save_plot(self, path: Path, *, force: bool) -> None: ...
 
 
 def _option(metavar: str, text: str) -> Any:
@@ -45,7 +45,9 @@ def _option(metavar: str, text: str) -> Any:
 class Study:
     """An option that was not given is None or False."""
 
-    method: Annotated[str | None, _option("|".join(METHOD_NAMES), "How faces are scored. Default: fused.")] = None
+    method: Annotated[
+        str | None, _option("|".join(METHOD_NAMES), f"How faces are scored. Default: {DEFAULT_METHOD}.")
+    ] = None
     table: Annotated[bool, typer.Option("--table", help="The 2013 paper's Table 1: 9 measures by 4 descriptors.")] = (
         False
     )
@@ -70,6 +72,7 @@ class Study:
     patch_step: Annotated[int | None, _option("PIXELS", "Default: 8.")] = None
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Keep no crops or descriptors on disk.")] = False
     plot: Annotated[Path | None, _option("FILE", "Draw the ROC curves or sweeps: .png, .svg or .pdf.")] = None
+    force: Force = False
     as_json: AsJson = False
 
     @property
@@ -82,7 +85,7 @@ class Study:
         from facegraph.evaluation.experiments import needs_bank
 
         if self.plot is not None:
-            check_plot_path(self.plot)
+            check_plot_path(self.plot, self.force)
         if not self.is_experiment:
             self._refuse([*_USED_BY, *_BANK, *_GRID], "without --table, --descriptor, --measure or --sweep")
             return
@@ -114,7 +117,7 @@ class Study:
         from facegraph.evaluation.pairs import photos_of
 
         if not self.is_experiment:
-            return verification.verify(pairs, self.method or "fused", progress, find_face, refit)
+            return verification.verify(pairs, self.method or DEFAULT_METHOD, progress, find_face, refit)
         settings = experiments.Settings(**self._given(list(_USED_BY)))
         grid = PatchGrid(**{name.removeprefix("patch_"): value for name, value in self._given(_GRID).items()})
         tested, bank = photos_of(pairs), []
@@ -133,7 +136,7 @@ class Study:
         else:
             say(*"\n\n".join(map(str, reports)).splitlines())
         if self.plot is not None:
-            reports[0].save_plot(self.plot)
+            reports[0].save_plot(self.plot, force=self.force)
 
     @property
     def _descriptors(self) -> list[str]:

@@ -72,7 +72,7 @@ def folder(
     from facegraph.evaluation.identification import FaceMatcher, identify_with, sample_people, split_people
     from facegraph.evaluation.pairs import main_face, pairs_among
     from facegraph.images.folders import people_in
-    from facegraph.methods import get_method
+    from facegraph.methods import DEFAULT_METHOD, get_method
 
     people = people_in(data)
     listed = pairs_among(people)
@@ -84,7 +84,7 @@ def folder(
     split = split_people(people) if references is None else sample_people(people, references)
     if (comparisons := len(split.references) * sum(map(len, split.probes.values()))) > _MANY_COMPARISONS:
         notice(f"Rank 1 takes {comparisons:,} comparisons here. With --references 100 it is measured on a sample.")
-    matcher = FaceMatcher(get_method(study.method or "fused"), main_face)
+    matcher = FaceMatcher(get_method(study.method or DEFAULT_METHOD), main_face)
     study.show(study.run(listed, main_face, False), identify_with(split, matcher, progress))
 
 
