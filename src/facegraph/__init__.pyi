@@ -2,6 +2,13 @@ from .calibration.model import Calibration as Calibration
 from .calibration.model import Verdict as Verdict
 from .comparison import Comparison as Comparison
 from .comparison import compare as compare
+from .comparison import face_template as face_template
+from .comparison.pairs import PairTable as PairTable
+from .comparison.pairs import ScoreMatrix as ScoreMatrix
+from .comparison.pairs import compare_pairs as compare_pairs
+from .comparison.pairs import find_pairs as find_pairs
+from .comparison.pairs import score_matrix as score_matrix
+from .errors import DamagedImageWarning as DamagedImageWarning
 from .errors import FaceGraphError as FaceGraphError
 from .errors import GalleryError as GalleryError
 from .errors import InvalidInputError as InvalidInputError
@@ -12,10 +19,12 @@ from .errors import SeveralFacesError as SeveralFacesError
 from .errors import UnreadableImageError as UnreadableImageError
 from .faces.detection import detect as detect
 from .faces.face import Face as Face
+from .faces.tracks import Appearance as Appearance
 from .fitting.own_photos.calibrating import calibrate as calibrate
 from .fitting.own_photos.report import CalibrationReport as CalibrationReport
 from .gallery import Gallery as Gallery
 from .gallery import NotInGalleryError as NotInGalleryError
+from .methods.films import appearances as appearances
 from .models.adding import add_model as add_model
 from .models.registry import list_models as list_models
 from .models.registry import remove_model as remove_model

@@ -8,11 +8,10 @@ from sample_photos import orl
 
 import facegraph
 from benchmarks.support.alterations import random_fifth, top_fifth, with_cells_covered, with_part_of
-from facegraph.descriptors.network import ARCFACE
 from facegraph.evidence.grid import PARTS, on_grid
 from facegraph.evidence.scale import load_scale
+from facegraph.faces.alignment import ARCFACE
 from facegraph.faces.degradation import degraded_face, with_mask
-from facegraph.gallery import Gallery
 from facegraph.methods import METHOD_NAMES, get_method
 from facegraph.methods.protocol import Agreement
 
@@ -78,11 +77,12 @@ def test_a_covered_part_is_not_said_to_differ(orl_face):
     evidence = facegraph.compare(orl_face(5, 1), masked).evidence
     assert evidence.covered == ("nose", "mouth")
     assert evidence.part_words == {"eyes": "agree", "nose": "unclear", "mouth": "unclear"}
+    assert evidence.part_labels == {"eyes": "alike", "nose": "covered", "mouth": "covered"}
     assert abs(evidence.map[PARTS["mouth"]]).max() < 0.1
 
 
 def test_a_face_from_a_gallery_gives_like_evidence(orl_face):
-    with Gallery(None) as gallery:
+    with facegraph.Gallery(None) as gallery:
         gallery.enroll("Ada", orl_face(5, 1))
         stored = gallery.photos("Ada")[0].face
     fresh, rebuilt = (facegraph.compare(face, orl_face(5, 7)) for face in (orl_face(5, 1), stored))

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from facegraph import InvalidInputError
 from facegraph.graphs.in_face import in_face
-from facegraph.graphs.neighbourhood import nearest, project
+from facegraph._support.products import nearest, project
 from facegraph.graphs.random_path import knn_graph, path_centrality, random_path_measure
 
 seeds = st.integers(0, 2**32 - 1)

@@ -19,7 +19,7 @@ def test_a_kernel_runs_where_its_machine_code_cannot_be_kept():
 def test_kernels_load_without_scipy_and_a_programs_own_still_get_blas():
     program = """
 import sys, numba, numpy
-from facegraph.graphs.neighbourhood import project
+from facegraph._support.products import project
 assert project(numpy.eye(2), numpy.eye(2)).trace() == 2 and "scipy.linalg" not in sys.modules
 assert numba.njit(lambda x: numpy.dot(x, x))(numpy.ones(3)) == 3
 """

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from facegraph import __version__
-from facegraph.cli import compare, detect, evaluate, gallery, models, serve
+from facegraph.cli import compare, detect, evaluate, gallery, models, pairs, serve
 
 app = typer.Typer(
     help="Tell whether photos show the same person, how often a stranger would score that high, and why.",
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (compare, detect, gallery, models, evaluate, serve):
+for module in (compare, pairs, detect, gallery, models, evaluate, serve):
     app.add_typer(module.commands)
 
 

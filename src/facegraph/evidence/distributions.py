@@ -26,8 +26,15 @@ class ScoreDistributions:
     same_from: float
     different_below: float
 
+    @property
+    def in_words(self) -> str:
+        return (
+            f"The score is {self.score:.4g}, and higher means more alike. For photos of this quality, "
+            f'"same" starts at {self.same_from:.4g} and "different" lies below {self.different_below:.4g}.'
+        )
+
     def to_dict(self) -> dict[str, Any]:
-        return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
+        return {**{name: np.asarray(value).tolist() for name, value in vars(self).items()}, "in_words": self.in_words}
 
 
 def distributions_of(score: float, calibration: Calibration, a: Quality, b: Quality, fmr: float) -> ScoreDistributions:

@@ -11,7 +11,8 @@ from facegraph.evidence.grid import CENTRES, ON_FACE, PARTS, SIDE, grid_to_photo
 from facegraph.evidence.scale import load_scale
 from facegraph.faces.alignment import invert, transform
 from facegraph.faces.face import Face
-from facegraph.faces.quality import measured_quality
+from facegraph.faces.quality import Quality
+from facegraph.methods import DEFAULT_METHOD
 from facegraph.methods.cliques import load_cliques
 from facegraph.methods.protocol import Agreement, Method
 
@@ -19,8 +20,9 @@ _LEANS = 0.4  # a part's value from which it is said to agree or differ: odds of
 _SHOWN_PAIRS = 10
 _APART = 4.5  # cells between shown pairs
 _BESIDE_EYES = 1.8
+_LABELS = {"agree": "alike", "differ": "unlike", "unclear": "unclear"}
 _SCORED = {
-    "fused": "The score comes from a neural network's view of each whole face, and from how its patches match.",
+    DEFAULT_METHOD: "The score comes from a neural network's view of each whole face, and from how its patches match.",
     "patches": "The score comes from how the two faces' patches match.",
     "cliques": "The score is the number of matching points.",
 }
@@ -69,6 +71,11 @@ class Evidence:
         }
 
     @property
+    def part_labels(self) -> dict[str, str]:
+        """For each part, the word to show: "alike", "unlike", "unclear" or "covered". A covered part gets no bar."""
+        return {part: "covered" if part in self.covered else _LABELS[word] for part, word in self.part_words.items()}
+
+    @property
     def scored(self) -> str:
         """What went into the score, in a sentence."""
         return _SCORED.get(self.method, "The score comes from the chosen method.")
@@ -84,6 +91,7 @@ class Evidence:
         return {
             "parts": dict(self.parts),
             "part_words": self.part_words,
+            "part_labels": self.part_labels,
             "covered": list(self.covered),
             **{
                 name: np.where(ON_FACE, getattr(self, name).astype(float).round(3), np.array(None)).tolist()
@@ -98,11 +106,13 @@ class Evidence:
         }
 
 
-def find_evidence(a: Face, b: Face, method: Method, distributions: ScoreDistributions) -> Evidence:
+def find_evidence(
+    a: Face, b: Face, method: Method, qualities: tuple[Quality, Quality], distributions: ScoreDistributions
+) -> Evidence:
     scale, agreement = load_scale(), method.evidence(a, b)
     cues = scale.meter.measure(a, b)
     method_map = scale.method_map(method, agreement, a, b)
-    covered = _covered(a, b)
+    covered = _covered(qualities)
     blended = scale.blended_map(method_map, cues) * _visible(covered)
     points_a, points_b = load_cliques().point_pairs(a, b)
     to_a, to_b = grid_to_photo(a), grid_to_photo(b)
@@ -123,8 +133,7 @@ def find_evidence(a: Face, b: Face, method: Method, distributions: ScoreDistribu
     )
 
 
-def _covered(a: Face, b: Face) -> tuple[str, ...]:
-    qualities = measured_quality(a), measured_quality(b)
+def _covered(qualities: tuple[Quality, Quality]) -> tuple[str, ...]:
     eyes, below = max(one.eyes_covered for one in qualities), max(one.mouth_covered for one in qualities)
     return tuple(part for part in PARTS if (eyes if part == "eyes" else below) >= 0.5)
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from facegraph._support.arrays import Array, Floats
+from facegraph._support.products import project
 from facegraph.calibration.model import Calibration
 from facegraph.errors import ModelError
 from facegraph.faces import lighting
@@ -16,7 +17,6 @@ from facegraph.faces.alignment import FRAMINGS
 from facegraph.faces.face import Face
 from facegraph.faces.quality import Lengths, Quality, load_meter, measured_quality
 from facegraph.graphs.in_face import in_face
-from facegraph.graphs.neighbourhood import project
 from facegraph.methods.protocol import Agreement, Template, template_of
 from facegraph.models.fitted import digest_of, read_fitted, write_fitted
 from facegraph.models.manifest import RATES_FILE

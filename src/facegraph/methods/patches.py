@@ -9,13 +9,13 @@ import numpy as np
 
 from facegraph import data
 from facegraph._support.arrays import Floats
+from facegraph._support.products import project
 from facegraph.calibration.model import Calibration
 from facegraph.descriptors.grid import PAPER_CROP, PAPER_GRID, grey_crop, unit_length
 from facegraph.descriptors.multiscale import Multiscale
 from facegraph.faces.face import Face
 from facegraph.faces.quality import load_meter
 from facegraph.graphs.in_face import in_face
-from facegraph.graphs.neighbourhood import project
 from facegraph.graphs.out_face import OUT_FACE_Z, OutFaceNetwork, SubNetwork
 from facegraph.methods.protocol import Agreement, Template, template_of
 from facegraph.models.fitted import digest_of

@@ -1,5 +1,6 @@
 """Smooth drawing with Pillow alone, in the font that it carries."""
 
+import unicodedata
 from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
@@ -8,6 +9,7 @@ Colour = tuple[int, ...]
 Point = tuple[float, float]
 
 INK, MUTED, FAINT, WHITE = (28, 32, 38), (90, 97, 107), (222, 225, 230), (255, 255, 255)
+MARKER = (255, 214, 0)
 ZOOM = 2  # Pillow does not smooth shapes, so they are drawn larger
 
 
@@ -23,7 +25,7 @@ class Canvas:
     ) -> None:
         """`anchor` is Pillow's: left, middle or right, then "s" for the baseline or "m" for the middle."""
         weight = size * ZOOM / 48 if bold else 0
-        self._draw.text(_zoomed(at)[0], words, colour, _font(size), anchor, stroke_width=weight)
+        self._draw.text(_zoomed(at)[0], _drawable(words), colour, _font(size), anchor, stroke_width=weight)
 
     def line(self, points: list[Point], colour: Colour, width: float = 1) -> None:
         self._draw.line(_zoomed(*points), colour, round(width * ZOOM), "curve")
@@ -43,7 +45,7 @@ class Canvas:
 
 
 def width_of(words: str, size: int) -> float:
-    return _font(size).getlength(words) / ZOOM
+    return _font(size).getlength(_drawable(words)) / ZOOM
 
 
 def wrapped(words: str, size: int, width: float) -> list[str]:
@@ -54,6 +56,18 @@ def wrapped(words: str, size: int, width: float) -> list[str]:
         else:
             lines.append(word)
     return lines
+
+
+def shortened(words: str, size: int, width: float) -> str:
+    """The end of `words`, if they are too wide."""
+    tails = (f"...{words[-length:]}" for length in range(min(len(words), 80), 0, -1))
+    return words if width_of(words, size) <= width else next(tail for tail in tails if width_of(tail, size) <= width)
+
+
+def _drawable(words: str) -> str:
+    """The font has little beyond ASCII, so accents are dropped and other signs become question marks."""
+    signs = (sign for sign in unicodedata.normalize("NFKD", words) if not unicodedata.combining(sign))
+    return "".join(sign if " " <= sign <= "~" else "?" for sign in signs)
 
 
 def _zoomed(*points: Point) -> list[Point]:

@@ -1,37 +1,35 @@
 """The four panels that the picture and the page share."""
 
-from pathlib import PurePath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter1d
 
 from facegraph.evidence.distributions import ScoreDistributions
-from facegraph.evidence.drawing.canvas import FAINT, INK, MUTED, WHITE, ZOOM, Canvas, width_of
+from facegraph.evidence.drawing.canvas import FAINT, INK, MARKER, MUTED, WHITE, ZOOM, Canvas, shortened, width_of
+from facegraph.evidence.drawing.report import Report
 from facegraph.evidence.drawing.views import AGREE, DIFFER, View, face_views
 from facegraph.evidence.findings import Evidence
-
-if TYPE_CHECKING:
-    from facegraph.comparison import Comparison
 
 WIDTH = 588
 FACE, _GAP = 290, 8
 CHART_HEIGHT = 186
-_MARKER = (255, 214, 0)
-_WORDS = {"agree": ("alike", AGREE), "differ": ("different", DIFFER), "unclear": ("unclear", MUTED)}
+_PART_COLOURS = {"agree": AGREE, "differ": DIFFER, "unclear": MUTED}
 
 
 class Panel(NamedTuple):
+    """`description` stands in for the image, for those who cannot see it."""
+
     title: str
     caption: str
     image: Image.Image
+    description: str
 
 
-def panels_of(result: "Comparison") -> list[Panel]:
-    evidence = result.evidence
-    views = face_views(evidence, result.face_a, result.face_b, FACE * ZOOM)
-    names = _label("First photo", result.face_a.file), _label("Second photo", result.face_b.file)
+def panels_of(report: Report) -> list[Panel]:
+    evidence, names = report.evidence, report.shown_names
+    views = face_views(evidence, *report.shown, FACE * ZOOM)
     shown, total = len(evidence.landmark_pairs), len(evidence.points_a)
     points = f"Equal numbers mark a match: {shown} of {total:,}." if shown else f"None of the {total:,} stands out."
     return [
@@ -39,51 +37,51 @@ def panels_of(result: "Comparison") -> list[Panel]:
             "Where they agree",
             "Blue areas look alike. Orange areas differ. Uncoloured areas say little.",
             _agreement(views, names),
+            "Both faces, coloured by how well they agree",
         ),
         Panel(
             "Matching points",
             f"{points} Many points match by chance.",
             _points(views, names, evidence),
+            "Both faces, with numbered points",
         ),
-        Panel("Part by part", "How alike each part is, compared with many other pairs of photos.", _parts(evidence)),
+        Panel(
+            "Part by part",
+            "How alike each part is, compared with many other pairs of photos.",
+            _parts(evidence),
+            ", ".join(f"{part}: {label}" for part, label in evidence.part_labels.items()),
+        ),
         Panel(
             "How unusual is this score?",
             "How pairs of photos of this quality usually score.",
             _distributions(evidence.distributions),
+            evidence.distributions.in_words,
         ),
     ]
 
 
-def _label(place: str, file: str) -> str:
-    """The file's name too, if it is short and the built-in font has its letters."""
-    name = PurePath(file).name
-    label = f"{place}: {name}"
-    fits = name.isascii() and name.isprintable() and width_of(label, 14) < FACE
-    return label if name and fits and not name.startswith("<") else place
-
-
-def _faces(views: tuple[View, View], names: tuple[str, str], colour: bool) -> Canvas:
+def _faces(views: tuple[View, View], names: list[str], colour: bool) -> Canvas:
     canvas = Canvas(WIDTH, FACE + 24)
     for left, view, name in zip((0, FACE + _GAP), views, names, strict=True):
         picture = Image.fromarray(view.picture)
         canvas.paste((left, 0), picture if colour else picture.convert("L"))
-        canvas.text((left + FACE / 2, FACE + 18), name, 14, MUTED, "ms")
+        canvas.text((left + FACE / 2, FACE + 18), shortened(name, 14, FACE), 14, MUTED, "ms")
     return canvas
 
 
-def _agreement(views: tuple[View, View], names: tuple[str, str]) -> Image.Image:
+def _agreement(views: tuple[View, View], names: list[str]) -> Image.Image:
     canvas = _faces(views, names, colour=False)  # skin is orange enough to pass for disagreement
     for left, view in zip((0, FACE + _GAP), views, strict=True):
         canvas.paste((left, 0), Image.fromarray(view.overlay))
     return canvas.image
 
 
-def _points(views: tuple[View, View], names: tuple[str, str], evidence: Evidence) -> Image.Image:
+def _points(views: tuple[View, View], names: list[str], evidence: Evidence) -> Image.Image:
     canvas = _faces(views, names, colour=True)
     for left, view in zip((0, FACE + _GAP), views, strict=True):
         for number, (x, y) in enumerate((view.points[evidence.landmark_pairs] / ZOOM).tolist(), 1):
             canvas.dot((left + x, y), 9.5, INK)
-            canvas.dot((left + x, y), 8.5, _MARKER)
+            canvas.dot((left + x, y), 8.5, MARKER)
             canvas.text((left + x, y), str(number), 12, INK, "mm", bold=True)
     return canvas.image
 
@@ -93,14 +91,12 @@ def _parts(evidence: Evidence) -> Image.Image:
     middle, half = 280, 200
     for row, (part, value) in enumerate(evidence.parts.items()):
         y = 32 + 48 * row
-        word, colour = _WORDS[evidence.part_words[part]]
+        colour = _PART_COLOURS[evidence.part_words[part]]
         canvas.text((0, y), part.capitalize(), 18, INK, "lm")
         canvas.box((middle - half, y - 13), (middle + half, y + 13), (241, 243, 246))
         if part not in evidence.covered:
             canvas.box((middle, y - 13), (middle + half * value, y + 13), colour)
-        canvas.text(
-            (middle + half + 14, y), "covered" if part in evidence.covered else word, 18, colour, "lm", bold=True
-        )
+        canvas.text((middle + half + 14, y), evidence.part_labels[part], 18, colour, "lm", bold=True)
     canvas.line([(middle, 10), (middle, 150)], MUTED)
     canvas.text((middle - half, 172), "like two strangers", 15, DIFFER)
     canvas.text((middle + half, 172), "like one person", 15, AGREE, "rs")

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from facegraph._support.arrays import Floats, Pixels
@@ -10,6 +9,7 @@ from facegraph.evidence.findings import Evidence
 from facegraph.evidence.grid import ON_FACE, smoothed
 from facegraph.faces.alignment import square_layout, transform, warp
 from facegraph.faces.face import Face
+from facegraph.images.operations import blur
 from facegraph.methods.cliques import in_photo
 
 # Blue and orange stay apart under every common kind of colour blindness.
@@ -42,7 +42,7 @@ def _view(face: Face, values: Floats, to_photo: Floats, points: Floats, side: in
     picture[~inside] = _BEYOND_PHOTO
     from_map = to_view @ np.vstack([to_photo, (0, 0, 1)])
     faded = np.nan_to_num(values).astype(np.float32) * (2 * smoothed(ON_FACE, 1.2) - 1).clip(0) ** 0.5
-    shown = cv2.GaussianBlur(warp(faded, from_map, layout.size), (0, 0), side / 70)
+    shown = blur(warp(faded, from_map, layout.size), side / 70)
     colour = np.where(shown[..., None] > 0, AGREE, DIFFER)
     opacity = 255 * _OPACITY * inside * np.clip((abs(shown) - 0.08) / 0.8, 0, 1)
     return View(picture, np.dstack([colour, opacity]).astype(np.uint8), transform(to_view, points))
