@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from facegraph.gallery import Gallery
-from facegraph.gallery.store import FORMAT
+from facegraph.gallery.storage.schema import FORMAT
 
 sys.path.insert(0, "examples")
 from sample_photos import write_orl
@@ -22,7 +22,10 @@ with tempfile.TemporaryDirectory() as scratch, Gallery(target) as gallery:
     for name, photo in (("Ada", "s1/1"), ("Ada", "s1/2"), ("Zoë", "s2/1"), ("李明", "s3/1")):
         gallery.enroll(name, root / f"{photo}.png")
     gallery.index([root / "s4", root / "s5/1.png"])
+    gallery.label(gallery.stored_photo(root / "s4/1.png").faces[0].id, "Dee")
+    gallery.label(gallery.stored_photo(root / "s4/2.png").faces[0].id, not_name="Dee")
+    gallery.label(gallery.stored_photo(root / "s5/1.png").faces[0].id, ignore=True)
 connection = sqlite3.connect(target, isolation_level=None)
 connection.create_function("moved", 1, lambda path: path and path.replace(os.fsencode(root), b"/archive"))
-connection.executescript("UPDATE faces SET path = moved(path); UPDATE files SET path = moved(path), stamp = ''; VACUUM")
+connection.executescript("UPDATE faces SET source = moved(source); UPDATE files SET path = moved(path), stamp = ''; VACUUM")
 connection.close()

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from facegraph.gallery import Gallery
-from facegraph.gallery.contact_sheet import contact_sheet
+from facegraph.gallery import Gallery, contact_sheet
 
 PEOPLE = (2, 6, 10, 14, 22, 27)
 
@@ -52,12 +51,12 @@ def test_other_and_unplugged_folders_stay_indexed(gallery, lay_out, orl_face):
     root = lay_out({"disk/a.png": (1, 1), "disk2/b.png": (2, 1)})
     gallery.index([root / "disk", root / "disk2"])
     shutil.rmtree(root / "disk2")
-    assert changes(gallery, [root / "disk", root / "disk2"]) == {"a.png": "unchanged", "disk2": "failed"}
+    assert changes(gallery, [root / "disk", root / "disk2"]) == {"a.png": "unchanged", "disk2": "failed", "b.png": "away"}
     assert [hit.missing for hit in gallery.find(orl_face(2, 2))] == [True]
 
 
 def test_an_interrupted_run_resumes(gallery, orl_folder, decoded, monkeypatch):
-    monkeypatch.setattr("facegraph.gallery.batches._GROUP_SIZE", 3)
+    monkeypatch.setattr("facegraph.gallery.describing._GROUP_SIZE", 3)
     results = gallery.iter_index(orl_folder / "s1")
     next(results)
     results.close()

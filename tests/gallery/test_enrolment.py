@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from facegraph._support.tables import csv_line
 from facegraph.errors import InvalidInputError, NoFaceError, SeveralFacesError, UnreadableImageError
 from facegraph.gallery import Entry, plan_enrolment
-from facegraph.gallery.lists import csv_line
 
 
 def outcomes(gallery, folder):
@@ -12,16 +12,53 @@ def outcomes(gallery, folder):
     return {result.file.removeprefix(f"{folder}/"): result.outcome for result in results}
 
 
-def test_again_skips_by_content_and_notices_a_replaced_file(gallery, lay_out, decoded):
+def test_again_skips_by_content_and_adds_new_content(gallery, lay_out, decoded):
     known = lay_out({"known/Ada/1.png": (1, 1), "known/Ada/2.png": (1, 3), "known/Ben.png": (2, 1)}) / "known"
     assert set(outcomes(gallery, known).values()) == {"added"}
     decoded.clear()
     (known / "Ada/2.png").rename(known / "Ada/3.png")
     lay_out({"known/Ben.png": (2, 2)})
-    assert outcomes(gallery, known) == {"Ada/1.png": "unchanged", "Ada/3.png": "unchanged", "Ben.png": "replaced"}
+    assert outcomes(gallery, known) == {"Ada/1.png": "unchanged", "Ada/3.png": "unchanged", "Ben.png": "added"}
     assert decoded == [known / "Ben.png"]
-    assert gallery.photo_counts() == {"Ada": 2, "Ben": 1}
+    assert gallery.photo_counts() == {"Ada": 2, "Ben": 2}
     assert gallery.photos("Ada")[1].file == str(known / "Ada/3.png")
+
+
+def test_a_reused_file_name_loses_no_face_and_a_stranger_is_noticed(gallery, lay_out):
+    results = [gallery.enroll("Ada", lay_out({"capture.png": face}) / "capture.png") for face in ((2, 1), (2, 4), (10, 1))]
+    assert [result.outcome for result in results] == ["added"] * 3
+    assert gallery.photo_counts() == {"Ada": 3}
+    assert "does not look like" in results[2].notices[0]
+
+
+def test_a_retouched_file_replaces_its_face_and_other_metadata_changes_nothing(gallery, save, side_by_side):
+    pixels = side_by_side((2, 1))
+    first = gallery.enroll("Ada", save("a.jpg", pixels, quality=95))
+    again = [gallery.enroll("Ada", save(f"{n}.jpg", pixels, quality=95, comment=str(n))) for n in range(3)]
+    assert {(result.outcome, result.id) for result in again} == {("unchanged", first.id)}
+    assert gallery.enroll("Ada", save("a.jpg", pixels, quality=90)).outcome == "replaced"
+    assert gallery.photo_counts() == {"Ada": 1}
+
+
+def test_a_removed_face_stays_out_until_it_is_enrolled_alone(gallery, lay_out):
+    known = lay_out({"known/Ada/1.png": (2, 1), "known/Ada/2.png": (10, 1), "known/Ben.png": (6, 1)}) / "known"
+    outcomes(gallery, known)
+    gallery.remove(gallery.photos("Ada")[1].id)
+    assert outcomes(gallery, known)["Ada/2.png"] == "skipped"
+    assert gallery.enroll("Ada", known / "Ada/2.png").outcome == "added"
+
+
+def test_a_face_is_stored_once_whichever_way_it_comes(gallery, lay_out):
+    root = lay_out({"in/a.png": (2, 1), "in/b.png": (6, 1)}) / "in"
+    ada = gallery.enroll("Ada", root / "a.png").id
+    gallery.index(root)
+    ben = gallery.enroll("Ben", root / "b.png").id
+    assert [[face.id for face in photo.faces] for photo in gallery.together()] == [[ada], [ben]]
+    assert gallery.enroll("Cy", root / "b.png", move=True).id == ben
+    assert gallery.people() == ["Ada", "Cy"]
+    gallery.enroll("Di", root / "a.png")
+    gallery.rename("Di", "Ada", merge=True)
+    assert gallery.photo_counts() == {"Ada": 1, "Cy": 1}
 
 
 def test_renumbered_files_lose_no_photo(gallery, lay_out):
@@ -81,7 +118,7 @@ def test_warnings_about_names(gallery, orl_face):
     assert "does not look like" in gallery.enroll("Ben", orl_face(10, 1)).notices[0]
 
 
-ADA, ADA_TOO, BEN = (1, 1), (1, 3), (10, 1)
+ADA, ADA_TOO, BEN = (2, 1), (2, 2), (10, 1)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +132,11 @@ ADA, ADA_TOO, BEN = (1, 1), (1, 3), (10, 1)
         ({"Choir/Ada.png": ADA, "Choir/Ada (2).png": ADA_TOO, "Choir/Ben.png": BEN}, "Choir", "Ada Ada Ben"),
         ({"people/s1/1.png": ADA, "people/1002/1.png": BEN}, "people", "1002 s1"),
         ({"known/李明.png": ADA, "known/=x.png": BEN}, "known", "=x 李明"),
+        ({"known/1001.png": ADA, "known/1001_2.png": ADA_TOO, "known/E1002.png": BEN}, "known", "1001 1001 E1002"),
+        ({"Acme/1001.png": ADA, "Acme/1002.png": BEN}, "Acme", "1001 1002"),
+        ({"Ada/1001.png": ADA, "Ada/1002.png": ADA_TOO}, "Ada", "Ada Ada"),
+        ({"known/1001.png": ADA, "known/1002.png": ADA_TOO}, "known", None),
+        ({"known/20190704.png": ADA, "known/20200101.png": BEN}, "known", None),
         ({"Ada/beach.png": ADA, "Ada/party.png": ADA_TOO}, "Ada", None),
         ({"Ada/beach.png": ADA}, "Ada", None),
         ({"Ada/trip/1.png": ADA, "Ada/work/1.png": ADA_TOO}, "Ada", None),
@@ -104,7 +146,7 @@ ADA, ADA_TOO, BEN = (1, 1), (1, 3), (10, 1)
         ({"project/IMG_0042.png": ADA}, "project/IMG_0042.png", None),
         ({"known/Ada/1.png": ADA, "known/DSC01234.png": BEN}, "known", None),
         ({"known/guest_1.png": ADA, "known/guest_2.png": BEN}, "known", None),
-        ({"all/known/Ada/1.png": ADA, "all/known/Ben/1.png": BEN, "all/Cy/1.png": (2, 1)}, "all", None),
+        ({"all/known/Ada/1.png": ADA, "all/known/Ben/1.png": BEN, "all/Cy/1.png": (6, 1)}, "all", None),
     ],
 )
 def test_the_naming_rule(lay_out, files, given, names):
@@ -140,7 +182,6 @@ def test_a_faulty_row_is_named(tmp_path, rows):
 
 
 def test_csv_cells_cannot_be_formulas_and_read_back_unchanged(tmp_path):
-    assert csv_line(["=1+1", "@x", " -2", -2.5, None, 'a,"b"']) == '\'=1+1,\'@x,\' -2,-2.5,,"a,""b"""'
     names = ["=1+1", "'=quoted", "'t Hart", "+x"]
     (tmp_path / "list.csv").write_text("\n".join(csv_line([name, "file"]) for name in ["name", *names]))
     assert [entry.name for entry in plan_enrolment(tmp_path / "list.csv")] == names

@@ -1,3 +1,4 @@
+import json
 import pickle
 
 import numpy as np
@@ -8,9 +9,7 @@ from scipy.stats import false_discovery_control
 import facegraph
 from facegraph.errors import GalleryError, InvalidInputError
 from facegraph.gallery import Gallery
-from facegraph.gallery.finding import discovery_limit
-from facegraph.gallery.identification import shortlist
-from facegraph.gallery.positions import Snapshot
+from facegraph.gallery.search.finding import discovery_limit
 from facegraph.methods import METHOD_NAMES
 
 
@@ -80,10 +79,52 @@ def test_an_empty_gallery_knows_nobody(gallery, orl_face):
             gallery.identify(orl_face(1, 1), **settings)
 
 
-def test_a_much_photographed_person_does_not_crowd_out_the_others():
-    positions = np.stack([np.arange(1, 3001), np.ones(3000)], 1).astype(np.float32)
-    enrolled = Snapshot(np.arange(3000), np.maximum(np.arange(3000), 2990), positions)
-    assert shortlist(enrolled, np.array([0, 1]), 3) == [0, 2991, 2992]
+def test_many_photos_of_one_person_cost_the_others_nothing(gallery, orl_face, side_by_side):
+    for person in (2, 6, 10):
+        gallery.enroll(f"s{person}", orl_face(person, 1))
+
+    def answer():
+        return [(one.name, one.false_match_rate) for one in gallery.identify(orl_face(6, 4))[0].candidates]
+
+    before = answer()
+    pixels = side_by_side((2, 1))
+    for shift in range(1, 50):
+        gallery.enroll("s2", np.roll(pixels, divmod(shift, 7), (0, 1)))
+    assert answer()[0] == before[0]
+    assert len(answer()) == 3
+
+
+def test_a_persons_photos_count_together(gallery, orl_face):
+    for photo in range(1, 6):
+        gallery.enroll("Ada", orl_face(1, photo))
+    together = facegraph.compare(orl_face(1, 7), [orl_face(1, photo) for photo in range(1, 6)]).score
+    best = gallery.identify(orl_face(1, 7))[0].candidates[0]
+    assert best.score == pytest.approx(together, abs=1e-4)
+    assert gallery.identify(orl_face(1, 4))[0].candidates[0].photo.id == gallery.photos("Ada")[3].id
+
+
+def test_a_name_goes_to_one_face_of_a_photo_unless_both_are_certain(gallery, orl_face, side_by_side):
+    gallery.enroll("Ben", orl_face(2, 1))
+    lax = gallery.identify(side_by_side((6, 1), (2, 2), (10, 1), (14, 1)), fmr=0.999999)
+    assert {found.face.box.left // 152 for found in lax if found.name} == {1}
+    assert [found.name for found in gallery.identify(side_by_side((2, 1), (2, 1)))] == ["Ben", "Ben"]
+
+
+def test_the_evidence_states_the_searchs_rate(twelve, orl_face):
+    for person in (2, 30):
+        best = twelve.identify(orl_face(person, 4))[0].candidates[0]
+        shown = best.comparison()
+        assert (shown.false_match_rate, shown.rate_is_bound) == (best.false_match_rate, best.rate_is_bound)
+        assert (shown.searched, shown.candidate) == (12, best.name)
+
+
+def test_batches_take_pictures_too_but_an_index_needs_files(twelve, orl_face, side_by_side, orl_folder):
+    photos = list(twelve.identify_all([side_by_side((2, 2)), orl_face(6, 2), orl_folder / "s2/3.png"]))
+    assert [json.loads(json.dumps(photo.to_dict()))["faces"][0]["name"] for photo in photos] == ["s2", "s6", "s2"]
+    assert len(list(twelve.identify_all(side_by_side((2, 2))))) == 1
+    for picture in (side_by_side((2, 2)), orl_face(2, 2), [orl_face(2, 2)]):
+        with pytest.raises(InvalidInputError, match="Files and folders"):
+            twelve.index(picture)
 
 
 def test_the_discovery_limit_is_benjamini_and_hochbergs():

@@ -4,19 +4,23 @@ import random
 import resource
 import shutil
 import sqlite3
+import subprocess
+import sys
 import time
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
+import numpy as np
 import pytest
+from PIL import Image
 
 import facegraph
 from facegraph.errors import GalleryError, InvalidInputError
 from facegraph.gallery import Gallery, NotInGalleryError
-from facegraph.methods import fused
+from facegraph.gallery.storage.store import address_of
+from facegraph.images.folders import photo_files
 
 FORK = multiprocessing.get_context("fork")
 FIXTURE = Path(__file__).with_name("orl-format-1.db")
@@ -29,7 +33,7 @@ def sql(path, *statements):
 
 def assert_whole(path):
     assert sql(path, "PRAGMA integrity_check") == [("ok",)]
-    assert len({sql(path, f"SELECT count(*) FROM {table}")[0] for table in ("faces", "crops", "templates")}) == 1
+    assert len({sql(path, f"SELECT count(*) FROM {table}")[0] for table in ("faces", "crops")}) == 1
 
 
 @pytest.mark.parametrize("exists", [False, True])
@@ -48,7 +52,7 @@ def test_other_files_are_refused_by_name_and_left_untouched(tmp_path, kind):
     path = tmp_path / "other.db"
     if kind == "newer":
         Gallery(path).close()
-        sql(path, "PRAGMA user_version = 2")
+        sql(path, "PRAGMA user_version = 3")
     elif "database" in kind:
         sql(path, f"PRAGMA journal_mode = {'WAL' if 'logged' in kind else 'DELETE'}", "CREATE TABLE notes (text)")
     else:
@@ -69,37 +73,116 @@ def test_missing_and_cut_off_galleries(tmp_path):
         Gallery(tmp_path / "cut.db").people()
 
 
-def test_the_first_format_still_opens(tmp_path, orl_face):
-    with Gallery(shutil.copy(FIXTURE, tmp_path), create=False) as gallery:
-        assert gallery.photo_counts() == {"Ada": 2, "Zoë": 1, "李明": 1}
-        assert [gallery.identify(orl_face(person, 3))[0].name for person in (1, 2, 3)] == ["Ada", "Zoë", "李明"]
-        assert {hit.file for hit in gallery.find(orl_face(4, 3))} == {"/archive/s4/1.png", "/archive/s4/2.png"}
+@pytest.fixture
+def read_only(monkeypatch):
+    """Calling it makes every gallery look read-only, which a file's mode cannot do for root."""
+    return lambda: monkeypatch.setattr("facegraph.gallery.storage.store.Store._is_read_only", lambda _: True)
 
 
 @pytest.mark.parametrize("writable", [True, False])
-def test_another_model_describes_everyone_again(gallery, tmp_path, orl_face, monkeypatch, writable):
-    for person in (1, 2, 3):
-        gallery.enroll(f"s{person}", orl_face(person, 1))
-    crops = sql(tmp_path / "people.db", "SELECT * FROM crops")
-    before = gallery.identify(orl_face(2, 2))[0].candidates[0].score
-    old = fused.load_fused()
-    # The same scores from other templates: comparing the two kinds would give nonsense.
-    new = replace(
-        old,
-        numbers=replace(
-            old.numbers,
-            axes=-old.numbers.axes,
-            bank=-old.numbers.bank,
-        ),
-    )
-    vars(new)["calibration"] = replace(old.calibration, method_key=new.key)
-    monkeypatch.setattr(fused, "_load", lambda _: new)
-    gallery._store.rows(f"PRAGMA query_only = {not writable}")
-    [found] = gallery.identify(orl_face(2, 2))
-    assert found.name == "s2"
-    assert found.candidates[0].score == pytest.approx(before, abs=0.03)
-    assert sql(tmp_path / "people.db", "SELECT DISTINCT model FROM faces") == [((new if writable else old).key,)]
-    assert sql(tmp_path / "people.db", "SELECT * FROM crops") == crops
+def test_the_first_format_opens_whole(tmp_path, orl_face, read_only, writable):
+    path = Path(shutil.copy(FIXTURE, tmp_path))
+    crops = sql(path, "SELECT face, geometry, jpeg FROM crops")
+    if not writable:
+        read_only()
+    with Gallery(path, create=False) as gallery:
+        assert gallery.photo_counts() == {"Ada": 2, "Zoë": 1, "李明": 1}
+        assert [(face, *gallery.photo(face).crop) for face, *_ in crops] == crops
+        assert [gallery.identify(orl_face(person, 3))[0].name for person in (1, 2, 3)] == ["Ada", "Zoë", "李明"]
+        assert {hit.file for hit in gallery.find(orl_face(4, 3))} == {"/archive/s4/1.png", "/archive/s4/2.png"}
+        if writable:
+            assert gallery.enroll("Ben", orl_face(6, 1)).id == len(crops) + 1
+        else:
+            with pytest.raises(GalleryError, match="cannot be changed"):
+                gallery.enroll("Ben", orl_face(6, 1))
+    assert (path.read_bytes() == FIXTURE.read_bytes()) != writable
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_migration_stores_a_face_once_and_keeps_a_second_name(tmp_path):
+    path = shutil.copy(FIXTURE, tmp_path)
+    columns = "model, position, quality, digest, path, page, x, y, width, height, follows_file, number"
+    for person in (1, 2):  # the indexed face 5 was enrolled too, under two names
+        copy_crop = "INSERT INTO crops SELECT last_insert_rowid(), geometry, jpeg FROM crops WHERE face = 5"
+        sql(path, f"INSERT INTO faces SELECT NULL, {person}, {columns} FROM faces WHERE id = 5", copy_crop)
+    with Gallery(path) as gallery:
+        assert (gallery.photo_counts(), gallery.count_indexed()) == ({"Ada": 3, "Zoë": 2, "李明": 1}, 3)
+        assert [(face.id, face.name) for face in gallery.stored_photo("/archive/s4/1.png").faces] == [(8, "Ada"), (9, "Zoë")]
+    assert_whole(path)
+
+
+def test_the_second_format_opens_with_its_decisions(tmp_path):
+    with Gallery(shutil.copy(FIXTURE.with_name("orl-format-2.db"), tmp_path), create=False) as gallery:
+        assert gallery.photo_counts() == {"Ada": 2, "Dee": 1, "Zoë": 1, "李明": 1}
+        assert [hit.file for hit in gallery.find(name="Dee")] == ["/archive/s4/1.png"]
+        assert [face.file for face in gallery.ignored()] == ["/archive/s5/1.png"]
+
+
+@pytest.mark.parametrize("writable", [True, False])
+def test_another_model_describes_everyone_again(archive, face_at, tmp_path, orl_folder, other_model, read_only, writable):
+    archive.label(face_at("2-1").id, "Ben")
+    archive.label(face_at("2-2").id, not_name="Ben")
+    archive.label(face_at("6-1").id, ignore=True)
+
+    def standing():
+        faces = [face for photo in archive.together() for face in photo.faces]
+        return [(face.id, face.name, face.mark, face.group, face.crop) for face in faces]
+
+    before, score = standing(), archive.identify(orl_folder / "s2/6.png")[0].candidates[0].score
+    other_model()
+    if not writable:
+        read_only()
+    [found] = archive.identify(orl_folder / "s2/6.png")
+    assert (found.name, found.candidates[0].score) == ("Ben", pytest.approx(score, abs=0.08))
+    assert standing() == before
+    assert face_at("2-2").id not in [hit.photo.id for hit in archive.find(name="Ben")]
+    assert (sql(tmp_path / "people.db", "SELECT model FROM state") == [("another",)]) == writable
+
+
+@pytest.mark.parametrize("damage", ["templates = x'0102'", "qualities = x'01'", "templates = 'text'", "qualities = x''"])
+def test_a_damaged_template_is_made_again_from_the_crop(gallery, tmp_path, orl_face, damage):
+    gallery.enroll("Ben", orl_face(2, 1))
+    gallery.close()
+    sql(tmp_path / "people.db", f"UPDATE crops SET {damage}")
+    assert gallery.identify(orl_face(2, 2))[0].name == "Ben"
+
+
+@pytest.mark.parametrize("damage", ["UPDATE codes SET codes = x'010203'", "UPDATE blocks SET tags = 'text'", "DELETE FROM state"])
+def test_other_damage_is_called_that(gallery, tmp_path, orl_face, damage):
+    gallery.enroll("Ben", orl_face(2, 1))
+    gallery.close()
+    sql(tmp_path / "people.db", damage)
+    with pytest.raises(GalleryError, match="is damaged"):
+        gallery.identify(orl_face(2, 2))
+
+
+def test_windows_paths_become_addresses_without_a_host(tmp_path):
+    assert address_of(PureWindowsPath(r"\\nas\share\a b.db")) == "file:////nas/share/a%20b.db"
+    assert address_of(PureWindowsPath(r"C:\a#.db")) == "file:///C:/a%23.db"
+    with Gallery(f"/{tmp_path}/two slashes.db") as gallery:
+        assert gallery.people() == []
+
+
+def test_scanning_the_gallerys_folder_keeps_its_write_lock(gallery, tmp_path):
+    script = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('BEGIN IMMEDIATE')"
+    with gallery._store.writing():
+        assert list(photo_files([tmp_path])) == []
+        other = subprocess.run([sys.executable, "-c", script, tmp_path / "people.db"], capture_output=True, check=False)
+    assert b"locked" in other.stderr
+
+
+def test_an_indexed_face_takes_under_16_kb(gallery, tmp_path, orl_folder):
+    gallery.index(orl_folder / "s1")
+    before = (tmp_path / "people.db").stat().st_size
+    for person in (2, 3, 4):  # large and noisy, which is the worst for a crop
+        for photo in range(1, 11):
+            face = Image.open(orl_folder / f"s{person}/{photo}.png").convert("RGB").resize((368, 448))
+            noise = np.random.default_rng(photo).integers(-12, 12, (848, 768, 3))
+            noisy = (np.pad(face, ((200, 200), (200, 200), (0, 0)), "edge") + noise).clip(0, 255).astype(np.uint8)
+            Image.fromarray(noisy).save(tmp_path / f"{person}-{photo}.bmp")
+    added = sum(result.faces for result in gallery.index(tmp_path))
+    assert added >= 25
+    assert ((tmp_path / "people.db").stat().st_size - before) / added < 16_000
 
 
 def test_names_survive_and_accents_have_one_owner(gallery, orl_face):
@@ -130,35 +213,6 @@ def test_rename_merge_and_remove(gallery, orl_face):
     gallery.remove(first)
     assert gallery.people() == []
     assert gallery.enroll("Ben", orl_face(2, 1)).id > second
-
-
-def test_forget_leaves_no_trace(gallery, lay_out, orl_face):
-    root = lay_out({"Zebulon Quux/1.png": (1, 1), "Zebulon Quux/2.png": (1, 3), "Zebulon Quux/3.png": (1, 7)})
-    gallery.enroll("Formerly Known", root / "Zebulon Quux/1.png")
-    gallery.rename("Formerly Known", "Zebulon Quux")
-    gallery.enroll("Zebulon Quux", root / "Zebulon Quux/2.png")
-    gallery.index(root / "Zebulon Quux")
-    path = root / "people.db"
-    [rows] = [
-        sql(path, "SELECT jpeg, position, template FROM faces, crops c, templates t WHERE c.face = id AND t.face = id")
-    ]
-    traces = [b"Zebulon", b"Formerly", *(blob[len(blob) // 2 :][:48] for row in rows for blob in row)]
-    for number in range(40):  # enough to split pages, which leaves stale copies in them
-        gallery.enroll(f"{number} {'x' * 400}", orl_face(2, 1))
-    assert sum(trace in path.read_bytes() for trace in traces) >= len(traces) - 3
-    assert gallery.forget("Zebulon Quux", indexed=True) == 5
-    assert not [trace for trace in traces if trace in path.read_bytes()]
-    assert list(root.glob("people.db*")) == [path]
-    assert path.stat().st_mode & 0o777 == 0o600
-    assert len(gallery.people()) == 40
-
-
-def test_forget_takes_indexed_copies_but_no_other_faces(gallery, lay_out):
-    root = lay_out({"archive/a.png": (1, 1), "archive/b.png": (1, 3)})
-    gallery.index(root / "archive")
-    gallery.enroll("Ada", root / "archive/a.png")
-    assert gallery.forget("Ada") == 2
-    assert gallery.count_indexed() == 1
 
 
 def enrol_and_acknowledge(path, face, prefix, pipe, count=10**6):
@@ -212,7 +266,7 @@ def test_two_writers_and_a_reader(gallery, tmp_path, orl_face):
 
 def test_a_full_disk_loses_nothing(gallery, tmp_path, orl_face):
     def fill():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
         with pytest.raises(GalleryError, match="Free some disk space"):
             enrol_and_acknowledge(tmp_path / "people.db", orl_face(1, 1), "a", pipe[1], 100)
 

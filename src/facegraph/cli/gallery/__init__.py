@@ -2,7 +2,7 @@
 
 import typer
 
-from facegraph.cli.gallery import archive, cluster, identify, people
+from facegraph.cli.gallery import archive, cluster, find, identify, labels, people
 
 commands = typer.Typer()
 for command in (
@@ -13,7 +13,13 @@ for command in (
     people.remove,
     people.forget,
     archive.index,
-    archive.find,
+    find.find,
     cluster.cluster,
+    labels.suggestions,
+    labels.label,
+    labels.mark,
+    labels.undo,
+    archive.xmp,
+    archive.prune,
 ):
     commands.command()(command)

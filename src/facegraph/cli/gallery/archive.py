@@ -1,4 +1,4 @@
-"""`facegraph index` and `find`."""
+"""`facegraph index`, `xmp` and `prune`."""
 
 from collections import Counter
 from pathlib import Path
@@ -7,86 +7,97 @@ from typing import Annotated
 import typer
 
 from facegraph.cli.gallery.common import (
-    BOX_COLUMNS,
-    CsvFile,
-    ExplainFolder,
-    FaceNumber,
+    DryRun,
     GalleryFile,
-    OutputFolder,
     Scheduler,
     check_any_exists,
     counted,
     no_photos,
     open_gallery,
-    table,
     tally,
 )
-from facegraph.cli.options import AsJson, CalibrationFile, MethodName, Photos
+from facegraph.cli.options import AsJson, Exclude, Photos
 from facegraph.cli.output import ERROR, notice, say, say_json
 
-_COLUMNS = ("file", "face", "accepted", "score", "false_match_rate", "rate_is_bound", *BOX_COLUMNS)
+Folders = Annotated[list[Path] | None, typer.Argument(metavar="[FOLDERS...]", help="Only the photos under these.")]
 
 
-def index(gallery: GalleryFile, photos: Photos, scheduler: Scheduler = None, as_json: AsJson = False) -> None:
-    """Remember every face of an archive, unnamed, for `find` and `cluster`.
+def index(
+    gallery: GalleryFile,
+    photos: Photos,
+    exclude: Exclude = None,
+    again: Annotated[bool, typer.Option("--again", help="Search known photos too, for faces missed before.")] = False,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Remember every face in an archive's photos and films, with the names that their XMP gives.
 
     Running it again resumes, and follows files that were changed, moved or deleted.
     """
     from facegraph.gallery import Change
 
-    check_any_exists(photos)
+    if not gallery.exists():
+        check_any_exists(photos)
     outcomes: Counter[str] = Counter()
+    passed_over: list[str] = []
     with open_gallery(gallery, create=True) as opened:
-        for result in opened.iter_index(photos, scheduler=scheduler):
+        results = opened.iter_index(
+            photos, exclude=exclude, again=again, scheduler=scheduler, on_notice=passed_over.append
+        )
+        for result in results:
             outcomes[result.outcome] += 1
+            notice(*(f"warning: {text}" for text in result.notices))
             if result.reason is not None:
                 notice(f"error: {result.reason}")
             if as_json:
                 say_json(result.to_dict())
             elif result.outcome == Change.REMOVED:
                 say(f"{result.file}: removed")
-            elif result.outcome not in (Change.UNCHANGED, Change.FAILED):
+            elif result.outcome not in (Change.UNCHANGED, Change.FAILED, Change.AWAY):
                 say(f"{result.file}: {result.outcome}, {counted(result.faces, 'face')}")
-        if not outcomes:
-            raise no_photos(photos)
-        held = counted(opened.count_indexed(), "face")
-    notice(f"{counted(outcomes.total(), 'photo')}: {tally(outcomes)}. The index holds {held}.")
+        counts = opened.counts()
+    notice(*passed_over)
+    if away := outcomes[Change.AWAY]:
+        notice(f"warning: {counted(away, 'photo')} not there, and kept as away. `facegraph prune` drops them for good.")
+    if outcomes.total() == away:
+        raise no_photos(photos)
+    states = f"{counts.unnamed:,} unnamed, {counts.suggested:,} of those with a suggestion"
+    notice(
+        f"{counted(outcomes.total(), 'photo')}: {tally(outcomes)}.",
+        f"The index holds {counted(counts.faces, 'face')}: {states}.",
+    )
     raise typer.Exit(ERROR if outcomes[Change.FAILED] else 0)
 
 
-def find(
-    gallery: GalleryFile,
-    photo: Annotated[Path | None, typer.Argument(metavar="[PHOTO]", help="A photo of the person.")] = None,
-    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Or an enrolled person.")] = None,
-    face: FaceNumber = None,
-    method: MethodName = "fused",
-    fmr: Annotated[float, typer.Option(metavar="RATE", help="The share of matches that may be strangers.")] = 0.01,
-    top: Annotated[int | None, typer.Option(metavar="N", help="List the best N photos, matches or not.")] = None,
-    calibration: CalibrationFile = None,
-    explain: ExplainFolder = None,
-    csv: CsvFile = None,
-    as_json: AsJson = False,
-) -> None:
-    """List the indexed photos that show one person, best first."""
-    from facegraph.faces.choice import choose_face
-    from facegraph.gallery.enrolment import PICK_A_FACE
-
-    with table(csv, _COLUMNS) as add_row, open_gallery(gallery) as opened:
-        wanted = photo and choose_face(photo, face, PICK_A_FACE)
-        if wanted and wanted.notice:
-            notice(wanted.notice)
-        hits = opened.find(wanted and wanted.face, name=name, method=method, fmr=fmr, calibration=calibration, top=top)
-        explained = explain and OutputFolder(explain)
-        for hit in hits:
-            stored = hit.photo
-            figures = (hit.accepted, hit.score, hit.false_match_rate, hit.rate_is_bound)
-            add_row([hit.file, stored.number, *figures, stored.page, *stored.box])
-            remarks = ("" if hit.accepted else "; no match") + ("; moved or deleted since" if hit.missing else "")
+def xmp(gallery: GalleryFile, folders: Folders = None, dry_run: DryRun = False, as_json: AsJson = False) -> None:
+    """Write confirmed names to XMP sidecars, for photo managers. All else in them stays, and no photo is touched."""
+    outcomes: Counter[str] = Counter()
+    with open_gallery(gallery) as opened:
+        for sidecar in opened.write_xmp(dry_run=dry_run, under=folders or None):
+            outcome = "to write" if dry_run and sidecar.outcome == "written" else sidecar.outcome
+            outcomes[outcome] += 1
+            if sidecar.reason is not None:
+                notice(f"error: {sidecar.reason}")
             if as_json:
-                say_json(hit.to_dict())
-            else:
-                say(f"{hit.file}: face {stored.number} (score {hit.score:.3g}{remarks})")
-            if explained:
-                hit.comparison().save(explained.path_for(hit.file, "evidence.png"))
-    if not hits:
-        notice("No indexed photo matches. --top 10 lists the nearest all the same.")
+                say_json({**sidecar.to_dict(), "dry_run": dry_run})
+            elif sidecar.outcome == "written":
+                changes = [*sidecar.names, *(f"no longer {name}" for name in sidecar.removed)]
+                say(f"{sidecar.file}: {outcome} ({', '.join(changes)})")
+        away = opened.counts().away
+    notice(
+        f"{counted(outcomes.total(), 'sidecar')}: {tally(outcomes)}."
+        if outcomes
+        else "No indexed photo has a confirmed name."
+    )
+    if away:
+        notice(f"Left out: {counted(away, 'photo')} that `index` found to be away.")
+    raise typer.Exit(ERROR if outcomes["failed"] else 0)
+
+
+def prune(gallery: GalleryFile, folders: Folders = None, dry_run: DryRun = False, as_json: AsJson = False) -> None:
+    """Drop the photos that `index` found to be away, with their faces, names and corrections."""
+    with open_gallery(gallery) as opened:
+        files = opened.prune(folders or (), dry_run=dry_run)
+    for file in files:
+        say_json({"file": file, "dry_run": dry_run}) if as_json else say(file)
+    notice(f"{'Would drop' if dry_run else 'Dropped'} {counted(len(files), 'file')} from the index.")

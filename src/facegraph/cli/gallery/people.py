@@ -1,5 +1,6 @@
 """`facegraph enroll`, `people`, `rename`, `remove` and `forget`."""
 
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facegraph.cli.gallery.common import (
+    DryRun,
     FaceNumber,
     GalleryFile,
     Name,
@@ -15,9 +17,10 @@ from facegraph.cli.gallery.common import (
     counted,
     no_photos,
     open_gallery,
+    place_in_words,
     tally,
 )
-from facegraph.cli.options import AsJson
+from facegraph.cli.options import AsJson, Encoding, Exclude
 from facegraph.cli.output import ERROR, notice, say, say_json
 
 if TYPE_CHECKING:
@@ -31,6 +34,8 @@ def enroll(
     ],
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Whom all of the photos show.")] = None,
     face: FaceNumber = None,
+    exclude: Exclude = None,
+    encoding: Encoding = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
@@ -41,7 +46,7 @@ def enroll(
     from facegraph.gallery import Outcome, plan_enrolment
 
     check_any_exists(photos)
-    entries = plan_enrolment(photos, name, face)
+    entries = plan_enrolment(photos, name, face, exclude=exclude, encoding=encoding, on_notice=notice)
     if not entries:
         raise no_photos(photos)
     outcomes: Counter[str] = Counter()
@@ -70,14 +75,17 @@ def people(
 ) -> None:
     """List the people in a gallery."""
     with open_gallery(gallery) as opened:
-        for name, count in opened.photo_counts().items():
-            if not photos:
-                say_json({"name": name, "photos": count}) if as_json else say(f"{name}: {counted(count, 'photo')}")
-                continue
-            for photo in opened.photos(name):
-                say_json(photo.to_dict()) if as_json else say(f"{name}: photo {photo.id}, {photo.file}")
-        if indexed := opened.count_indexed():
-            notice(f"It also holds {counted(indexed, 'indexed face')}, unnamed.")
+        for person in opened.persons():
+            if photos:
+                for photo in opened.photos(person.id):
+                    say_json(photo.to_dict()) if as_json else say(f"{person.name}: photo {photo.id}, {photo.file}")
+            elif as_json:
+                say_json({"name": person.name, "photos": person.confirmed, "suggested": person.suggested})
+            else:
+                more = f", {person.suggested:,} more suggested" if person.suggested else ""
+                say(f"{person.name}: {counted(person.confirmed, 'photo')}{more}")
+        if unnamed := opened.counts().unnamed:
+            notice(f"It also holds {counted(unnamed, 'indexed face')}, unnamed.")
 
 
 def rename(
@@ -98,23 +106,39 @@ def remove(
     ids: Annotated[list[int], typer.Argument(metavar="IDS...", help="Ids that `people --photos` lists.")],
     as_json: AsJson = False,
 ) -> None:
-    """Take single photos out of a gallery. The files stay."""
+    """Take single faces out of a gallery. An indexed face that has a name only loses the name. The files stay."""
     with open_gallery(gallery) as opened:
         photos = [opened.photo(face) for face in dict.fromkeys(ids)]
         opened.remove(*ids)
     for photo in photos:
-        say_json(photo.to_dict()) if as_json else say(f"Removed photo {photo.id}, {photo.file}")
+        whose = f" from {photo.name}" if photo.name else ""
+        say_json(photo.to_dict()) if as_json else say(f"Removed photo {photo.id}{whose}, {photo.file}")
 
 
 def forget(
     gallery: GalleryFile,
     name: Name,
-    indexed: Annotated[bool, typer.Option("--indexed", help="Also erase the indexed faces that match them.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first, even in a terminal.")] = False,
+    dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
-    """Erase a person's name, crops and templates from a gallery."""
+    """Erase a person for good: their name, and every face that is tied to them or matches them."""
     with open_gallery(gallery) as opened:
-        faces = opened.forget(name, indexed=indexed)
-        if not indexed and opened.count_indexed():
-            notice("Unnamed faces from other indexed photos are kept. `forget --indexed` erases a person's as well.")
-    say_json({"name": name, "faces": faces}) if as_json else say(f"Forgot {name}: {counted(faces, 'face')} erased.")
+        erasure = opened.preview_forget(name)
+        notice(
+            f"This erases the name {erasure.name}, {counted(erasure.confirmed, 'confirmed face')} and "
+            f"{counted(erasure.matching, 'matching face')}, and paints them out of other people's crops."
+        )
+        if dry_run:
+            for face in map(opened.photo, erasure.faces):
+                say_json(face.to_dict()) if as_json else say(f"{face.file}: {place_in_words(face)}")
+            return
+        if not yes and sys.stdin.isatty() and not typer.confirm("It cannot be undone. Go on?", err=True):
+            notice("Nothing was erased.")
+            raise typer.Exit(ERROR)
+        faces = opened.forget(name)
+    if as_json:
+        say_json({"name": erasure.name, "faces": faces, "beyond_reach": erasure.beyond_reach})
+    else:
+        say(f"Forgot {erasure.name}: {counted(faces, 'face')} erased.")
+    notice(*erasure.beyond_reach)

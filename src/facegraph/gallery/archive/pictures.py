@@ -1,0 +1,54 @@
+"""Storing what was found in a file, so that a picture that the gallery knows keeps its faces and their ids."""
+
+from facegraph.gallery.archive.copies import is_copy
+from facegraph.gallery.describing import Reading
+from facegraph.gallery.storage import faces as face_rows
+from facegraph.gallery.storage import photos
+from facegraph.gallery.storage.records import paired, position_of
+from facegraph.gallery.workspace import Workspace
+from facegraph.methods import search_method
+
+
+def store_reading(workspace: Workspace, reading: Reading, at_path: int | None) -> int:
+    """Inside a transaction. Returns the photo's id. `at_path` is the photo that the same path held before."""
+    store = workspace.store
+    known = photos.photo_with(store, reading.digest, reading.fingerprint)
+    if known is None and at_path is not None and _is_same_picture(workspace, at_path, reading):
+        known = at_path
+    photo = photos.save_photo(store, known, reading[:2], reading.size)
+    photos.note_searched(store, photo)
+    # Of a face that was enrolled under two names, one enters the index.
+    stored = sorted(face_rows.faces_in(store, [photo]), key=lambda face: face.indexed) if known else []
+    erased = [blank.place for blank in face_rows.blanks_in(store, photo) if blank.person is None] if known else []
+    places = [record.place for record in reading.records]
+    kept = paired(places, [*erased, *(face.place for face in stored)])
+    for number, record in enumerate(reading.records):
+        if number not in kept:
+            face_rows.insert_face(store, photo, reading.digest or b"", record)
+        elif kept[number] >= len(erased):
+            face_rows.put_in_index(store, stored[kept[number] - len(erased)].id, record.number)
+    return photo
+
+
+def _is_same_picture(workspace: Workspace, photo: int, reading: Reading) -> bool:
+    """Whether the file was only saved again or retouched: its faces are where they were, and look as they did.
+
+    It serves where the fingerprint cannot: after recompression, and under another detector.
+    """
+    store, method = workspace.store, search_method()
+    [before] = photos.stored_photos(store, [photo])
+    drawn, erased = face_rows.drawn_faces(store, photo), [blank.place for blank in face_rows.blanks_in(store, photo)]
+    if before.size not in (None, reading.size) or not (before.faces or erased):
+        return False
+    pairs = paired([record.place for record in reading.records], [*(face.place for face in before.faces), *erased])
+    witnesses = []
+    for record, face in pairs.items():
+        if face < len(before.faces) and before.faces[face].id not in drawn:
+            old, quality = position_of(workspace.views([before.faces[face]], method), method)
+            new, new_quality = position_of(reading.records[record].description.views(), method)
+            if quality.recognisable or new_quality.recognisable:
+                witnesses.append(is_copy(old, new))
+    if witnesses:
+        return all(witnesses)
+    found = {place for place, face in enumerate(before.faces) if face.id not in drawn}
+    return len(pairs) == len(reading.records) and found <= set(pairs.values())

@@ -1,0 +1,1 @@
+"""What leaves a gallery: sidecars, tables, contact sheets and copies of photos."""

@@ -1,0 +1,1 @@
+"""Names, and how faces get them and lose them."""

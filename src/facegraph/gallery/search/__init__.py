@@ -1,0 +1,1 @@
+"""Searching: who is this, and where is that person?"""

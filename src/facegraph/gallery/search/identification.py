@@ -1,0 +1,142 @@
+"""Who is this? A shortlist of people by position, then the full score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from facegraph._support.arrays import Floats
+from facegraph.faces.face import Face
+from facegraph.gallery.describing import Sighting
+from facegraph.gallery.search.codes import MOST_GAINED, MOST_LOST, Codes
+from facegraph.gallery.search.matches import Judge, Match, Side, Trial, run_trial
+from facegraph.gallery.search.references import References
+from facegraph.gallery.storage.faces import StoredFace
+from facegraph.gallery.storage.records import position_of
+from facegraph.gallery.storage.suggestions import NEAR_CERTAIN
+from facegraph.gallery.workspace import Workspace
+
+DEFAULT_CANDIDATES = 3
+_MOST_RIVALS = 8  # people beyond the candidates, who are scored because they are almost as near as the nearest
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate(Match):
+    """A person, shown by the `photo` of theirs that is most like the face."""
+
+    @property
+    def name(self) -> str:
+        assert self.photo.name is not None
+        return self.photo.name
+
+    @property
+    def person(self) -> int | None:
+        return self.photo.person
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": self.name, "person": self.person, **self._figures(), "photo": self.photo.to_dict()}
+
+
+@dataclass(frozen=True, eq=False)
+class Identification:
+    """One face of a photo. `candidates` come best first, and are listed also for a stranger, whose `name` is None.
+
+    In a film, `face` is the best view of an appearance that lasts from `time` to `end`, in seconds.
+    """
+
+    face: Face
+    candidates: list[Candidate]
+    time: float | None = None
+    end: float | None = None
+
+    @property
+    def name(self) -> str | None:
+        return self.candidates[0].name if self.candidates and self.candidates[0].accepted else None
+
+    def to_dict(self) -> dict[str, Any]:
+        span = {} if self.time is None else {"time": self.time, "end": self.end}
+        candidates = [candidate.to_dict() for candidate in self.candidates]
+        return {"name": self.name, **self.face.to_dict(), **span, "candidates": candidates}
+
+
+@dataclass(frozen=True, eq=False)
+class IdentifiedPhoto:
+    """One photo of a batch: its `faces`, largest first, or the `error` that kept it from being read."""
+
+    file: str
+    faces: list[Identification]
+    error: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"file": self.file, "faces": [found.to_dict() for found in self.faces], "error": self.error}
+
+
+def identify_faces(
+    workspace: Workspace, sightings: Sequence[Sighting], judge: Judge, count: int
+) -> list[Identification]:
+    """The faces of one photo. A name goes to one of them only, unless a further match is near certain."""
+    codes = workspace.codes(judge.search)
+    lists = [candidates_for(workspace, codes, sighting.faces, judge, count) for sighting in sightings]
+    named = sorted((each[0].trial.rate, place) for place, each in enumerate(lists) if each and each[0].accepted)
+    for rank, (rate, place) in enumerate(named):
+        best, where = lists[place][0], sightings[place].place
+        surer = ((lists[other][0], sightings[other].place) for _, other in named[:rank])
+        if rate > NEAR_CERTAIN and any(
+            one.accepted and one.name == best.name and at.is_beside(where) for one, at in surer
+        ):
+            lists[place][0] = replace(best, accepted=False)
+    return [Identification(one.faces[0], each, one.time, one.end) for one, each in zip(sightings, lists, strict=True)]
+
+
+def candidates_for(
+    workspace: Workspace,
+    codes: Codes,
+    faces: Sequence[Face | StoredFace],
+    judge: Judge,
+    count: int,
+    people: Sequence[int] | None = None,
+) -> list[Candidate]:
+    """The best `count` people for the views of one face. With `people`, only they are tried."""
+    position, quality = position_of(workspace.views(faces, judge.search), judge.search)
+    questioned = Side(faces, workspace.views(faces, judge.method))
+    tried: list[tuple[Trial, Face | StoredFace]] = []
+    for person in nearest_people(codes, position, count, judge) if people is None else people:
+        if (references := workspace.references(codes, person, judge.search)) is not None:
+            test, nearest = _best_test(references, position, np.array(quality), judge)
+            tried.append((run_trial(workspace, judge, references, test, questioned), references.faces[nearest]))
+    tried.sort(key=lambda row: (min(row[0].rate, 0.5), -row[0].score))
+    # Every person is one more chance for a stranger, whether or not they made the shortlist.
+    searched = max(codes.named.people if people is None else len(people), 1)
+    limit = judge.risk / searched
+    return [
+        Candidate(photo, rank == 0 and trial.rate <= limit, searched, limit, trial, judge)
+        for rank, (trial, photo) in enumerate(tried[:count])
+        if isinstance(photo, StoredFace)
+    ]
+
+
+def nearest_people(codes: Codes, position: Floats, count: int, judge: Judge) -> list[int]:
+    depth = 4 * (count + _MOST_RIVALS)
+    while True:
+        [faces], [scores] = codes.named.nearest(position[None], depth)
+        best: dict[int, float] = {}
+        for person, score in zip(codes.tags["person"][faces].tolist(), scores.tolist(), strict=True):
+            best.setdefault(person, score)
+        if len(best) >= count or depth >= len(codes.named.faces):
+            break
+        depth *= 16
+    people = list(best)
+    # Only a rival who might be named matters.
+    rivals = people[count : count + _MOST_RIVALS]
+    rates = judge.rough_rates
+    floor = rivals and max(scores[0] - MOST_LOST, rates.threshold(judge.risk / codes.named.people) - MOST_GAINED)
+    return people[:count] + [person for person in rivals if best[person] >= floor]
+
+
+def _best_test(references: References, position: Floats, quality: Floats, judge: Judge) -> tuple[int, int]:
+    """The test to run, and the nearest single photo."""
+    if len(references.faces) == 1:
+        return 0, 0
+    found = references.likenesses(position[None], quality[None], judge.rough_rates)
+    return int(found.tests[0]), int(found.nearest[0])
