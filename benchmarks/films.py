@@ -16,8 +16,10 @@ import av
 import numpy as np
 from PIL import Image, ImageOps
 
+import facegraph
 from facegraph._support.home import cache_folder
 from facegraph.images.folders import photo_files
+from facegraph.methods import search_method
 from facegraph.methods.films import appearances
 
 RATE, SHOT_SECONDS, SIZE = 30, 2, (1920, 1080)
@@ -27,14 +29,15 @@ PORTRAIT, SPACING, PAN = 400, 560, 2  # pixels
 
 def make_film(data: Path, path: Path) -> None:
     rng = np.random.default_rng(0)
-    scenes = list(photo_files([data / "scenes" / "bsds"]))
+    wide = (SIZE[0] + 2 * PAN * RATE * SHOT_SECONDS, SIZE[1])
+    pictures = (ImageOps.fit(Image.open(file).convert("RGB"), wide) for file in photo_files([data / "scenes"]))
+    scenes = (picture for picture in pictures if not facegraph.detect(picture))
     people = iter(rng.permutation(sorted({photo.parent for photo in photo_files([data / "lfw"])})))
     with av.open(path, "w") as film:
         stream = film.add_stream("libx264", RATE, {"preset": "veryfast"}, bit_rate=10**7, width=SIZE[0], height=SIZE[1])
         for shot, count in enumerate(CAST):
             if shot % 2 == 0:
-                scene = Image.open(scenes[rng.integers(len(scenes))]).convert("RGB")
-                scene = ImageOps.fit(scene, (SIZE[0] + 2 * PAN * RATE * SHOT_SECONDS, SIZE[1]))
+                scene = next(scenes)
             picture = scene.copy()
             for place in range(count):
                 portrait = Image.open(next(photo_files([next(people)]))).crop((55, 45, 195, 205))
@@ -60,6 +63,7 @@ def repeat_film(source: Path, path: Path, times: int) -> None:
 
 
 def search(path: Path) -> tuple[list[tuple[float, float]], float, float, float]:
+    search_method()
     wall, cpu = time.perf_counter(), time.process_time()
     spans = [(each.start, each.end) for each in appearances(path)]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

@@ -30,6 +30,7 @@ _SKETCH = (128, 72)  # the size at which successive frames are compared
 # A picture jumps if it changes by this many grey levels, and this many times as much as in the frames around.
 _JUMP_LEVELS, _JUMP_RATIO = 12.0, 2.5
 _MOST_CHANGES = 240
+_RATE_TO_SPARE = 20  # frames a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,8 @@ def frames_of(path: PathLike, looks_a_second: float = LOOKS_A_SECOND, sha256: st
     with _opened(path) as (container, stream):
         from av.video.reformatter import VideoReformatter
 
+        if (stream.average_rate or 0) >= _RATE_TO_SPARE:
+            stream.codec_context.skip_frame = "NONREF"  # often half of the frames, and no other is built on them
         sketcher = VideoReformatter()
         look: tuple[Photo, float, list[Floats]] | None = None
         changes: list[Floats] = []
