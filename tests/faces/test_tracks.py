@@ -49,6 +49,11 @@ def test_a_short_absence_is_bridged_and_a_long_one_is_not():
     assert stays([face("A")], [], [], [face("A")], [], [], [], [face("A")]) == [("A", 0, 4), ("A", 7, 8)]
 
 
+def test_an_appearance_does_not_span_another_persons_shot():
+    assert stays([face("A")], [face("B")], [face("A")], cuts=[1, 2]) == [("A", 0, 1), ("A", 2, 3), ("B", 1, 2)]
+    assert stays([face("A")], [face("A", 500)], cuts=[1]) == [("A", 0, 2)]
+
+
 def test_an_indistinct_face_is_followed_by_its_place_but_not_across_a_cut():
     frames = [face("A")], [face("?", 40)], [], [face("?", 80)], [face("?", 80)]
     assert stays(*frames) == [("A", 0, 5)]

@@ -91,20 +91,21 @@ class _Track:
 def follow(looks: Iterable[tuple[Frame, Sequence[Face]]], judge: Judge) -> Iterator[Appearance]:
     """The appearances among each frame's faces, each as soon as it is over. Only those under way are held in memory.
 
-    A face that shows in one frame only, and too poorly to recognise, is left out: most of those are no face.
+    An appearance ends when its face has been gone for a while, or at once when a cut brings others in its stead. A face
+    that shows in one frame only, and too poorly to recognise, is left out: most of those are no face.
     """
     tracks: list[_Track] = []
     for frame, faces in looks:
-        yield from _finished([track for track in tracks if frame.time - track.end > _LONGEST_GAP])
-        tracks = [track for track in tracks if frame.time - track.end <= _LONGEST_GAP]
         for track in tracks:
             track.is_interrupted |= frame.jumps_in(track.latest.box)
-        continued = _matches(tracks, faces, judge)
-        for face in faces:
-            if face not in continued:
-                continued[face] = _Track(frame.time, frame.until, face)
-                tracks.append(continued[face])
-            continued[face].add(face, frame, judge)
+        current = [track for track in tracks if frame.time - track.end <= _LONGEST_GAP]
+        continued = _matches(current, faces, judge)
+        newcomers = {face: _Track(frame.time, frame.until, face) for face in faces if face not in continued}
+        for face, track in (continued | newcomers).items():
+            track.add(face, frame, judge)
+        current = [track for track in current if not (newcomers and track.is_interrupted)]
+        yield from _finished([track for track in tracks if track not in current])
+        tracks = [*current, *newcomers.values()]
     yield from _finished(tracks)
 
 
