@@ -25,7 +25,7 @@ Pair = tuple[Face, Face]
 
 def true_pairs(photos: list[list[Path]]) -> list[Pair]:
     """Neighbours in the result are different people."""
-    found = ((central_face(a), central_face(b)) for a, b in photos[:PASTED_PAIRS])
+    found = ((central_face(a), central_face(b)) for a, b in photos)
     return [(a, b) for a, b in found if a and b]
 
 
@@ -66,10 +66,11 @@ def covering(method: str, pairs: list[Pair]) -> None:
     )
 
 
-def main(data: Path, cover: bool = True) -> None:
-    lfw = true_pairs([photos[:2] for photos in lfw_halves(data / "lfw")[1].values() if len(photos) > 1])
+def main(data: Path, pasted_pairs: int = PASTED_PAIRS, orl_too: bool = True, cover: bool = True) -> None:
+    lfw = true_pairs([photos[:2] for photos in lfw_halves(data / "lfw")[1].values() if len(photos) > 1][:pasted_pairs])
     orl = true_pairs([photos[at : at + 2] for at in (0, 2, 4) for photos in people_in(data / "orl").values()])
     pasting("LFW", lfw)
-    pasting("ORL", orl)
+    if orl_too:
+        pasting("ORL", orl)
     for method in METHOD_NAMES if cover else ():
         covering(method, lfw[:COVERED_PAIRS])

@@ -32,7 +32,7 @@ def print_shares(title: str, people: list[list[bytes]]) -> None:
     person = np.repeat(np.arange(len(people)), [len(own) for own in people])
     wanted = sum(count * (count - 1) // 2 for count in Counter(person.tolist()).values())
     listed = {
-        "`pairs`": np.reshape([(row.photo_a, row.photo_b) for row in facegraph.find_pairs(templates)], (-1, 2)),
+        "`pairs`": np.reshape([(row.index_a, row.index_b) for row in facegraph.find_pairs(templates)], (-1, 2)),
         "a plain loop": np.argwhere(np.triu(facegraph.score_matrix(templates).false_match_rates <= DEFAULT_FMR, 1)),
     }
     for label, pairs in listed.items():

@@ -41,11 +41,11 @@ def test_a_search_lists_what_a_plain_loop_with_scipys_control_would(faces):
     rates = [result.calibration.false_match_rate(result.score, *result.qualities) for result in results.values()]
     expected = {pair for pair, rate in zip(results, false_discovery_control(rates), strict=True) if rate <= 0.01}
     table = facegraph.find_pairs(faces)
-    assert {(row.photo_a, row.photo_b) for row in table} == expected
+    assert {(row.index_a, row.index_b) for row in table} == expected
     assert table.tried == len(results)
-    assert sum(row.photo_a // 2 == row.photo_b // 2 for row in table) >= max(16, len(table) - 1)
+    assert sum(row.index_a // 2 == row.index_b // 2 for row in table) >= max(16, len(table) - 1)
     assert [row.score for row in table] == sorted((results[pair].score for pair in expected), reverse=True)
-    assert table[-1].likelihood_ratio == pytest.approx(results[table[-1].photo_a, table[-1].photo_b].likelihood_ratio)
+    assert table[-1].likelihood_ratio == pytest.approx(results[table[-1].index_a, table[-1].index_b].likelihood_ratio)
 
 
 def test_beyond_the_full_scores_the_main_part_stands_in(faces, monkeypatch):

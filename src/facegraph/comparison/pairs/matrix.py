@@ -87,7 +87,7 @@ def score_matrix(
     scores = _scores(records[0], records[-1], method)
     if scores.shape != (shape := (len(lists[0]), len(lists[-1]))):
         scored, scores = scores, np.full(shape, np.nan, np.float32)
-        scores[np.ix_(*([record.place.photo for record in records[side]] for side in (0, -1)))] = scored
+        scores[np.ix_(*([record.place.index for record in records[side]] for side in (0, -1)))] = scored
     names = [list(map(label_of, photos)) for photos in lists]
     qualities = [
         np.array([each.quality if isinstance(each, FaceRecord) else Quality() for each in side]) for side in found

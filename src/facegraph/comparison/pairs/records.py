@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -24,10 +25,11 @@ from facegraph.methods import METHOD_NAMES, get_method
 from facegraph.methods.protocol import Method, Template, quality_of, template_of
 
 
-class Place(NamedTuple):
-    """Which face is meant. `photo` counts the given photos from 0, and `face` a photo's faces from 1."""
+@dataclass(frozen=True)
+class Place:
+    """Which face is meant. `index` counts the given photos from 0, and `face` a photo's faces from 1."""
 
-    photo: int
+    index: int
     file: str
     face: int | None = None
     page: int | None = None
@@ -71,7 +73,7 @@ def _described(
         results = map_ordered(partial(_records, find, method), photos)
     for index, found in enumerate(progress(results, "Describing", len(photos))):
         if isinstance(found, list):
-            found = [record._replace(place=record.place._replace(photo=index)) for record in found]
+            found = [record._replace(place=replace(record.place, index=index)) for record in found]
         yield found
 
 

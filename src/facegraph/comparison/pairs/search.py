@@ -136,7 +136,7 @@ def _pairs_above(positions: Floats, floor: float) -> tuple[Ints, Ints, Floats]:
 
 def _pictures_and_places(records: Sequence[FaceRecord]) -> tuple[Ints, Ints]:
     """Numbers that are equal for the faces of one picture, and for one face in a picture that was given twice."""
-    pictures = [record.spot.picture if record.spot else record.place.photo for record in records]
+    pictures = [record.spot.picture if record.spot else record.place.index for record in records]
     places = [(picture, record.place.box) for picture, record in zip(pictures, records, strict=True)]
     numbers: dict[object, int] = {}
     picture, place = ([numbers.setdefault(key, len(numbers)) for key in keys] for keys in (pictures, places))

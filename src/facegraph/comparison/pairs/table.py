@@ -20,7 +20,7 @@ class PairRow(NamedTuple):
     """One pair. The figures mean what they do in a `Comparison`, and are None where a photo gave no face.
 
     `verdict` is None if a photo could not be read, and `reason` then says why. With `one_picture`, the two are the
-    same picture or near-copies of it. `face_a` counts a photo's faces from 1, as `detect` lists them. `photo_a` counts
+    same picture or near-copies of it. `face_a` counts a photo's faces from 1, as `detect` lists them. `index_a` counts
     the given photos from 0, which tells apart those that have no file.
     """
 
@@ -39,8 +39,8 @@ class PairRow(NamedTuple):
     page_b: int | None
     box_a: Box | None
     box_b: Box | None
-    photo_a: int
-    photo_b: int
+    index_a: int
+    index_b: int
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values: a line of `facegraph pairs --json`."""
@@ -95,8 +95,8 @@ class PairTable(Sequence[PairRow]):
         a, b = self.places[self.first[index]], self.places[self.second[index]]
         return PairRow(
             **{name: column.item(index) for name, column in self.columns.items()},
-            **{f"{name}_a": value for name, value in zip(Place._fields, a, strict=True)},
-            **{f"{name}_b": value for name, value in zip(Place._fields, b, strict=True)},
+            **{f"{name}_a": value for name, value in vars(a).items()},
+            **{f"{name}_b": value for name, value in vars(b).items()},
         )
 
 
