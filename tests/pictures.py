@@ -1,6 +1,7 @@
 """Pictures and films as cameras and other programs store them."""
 
 import io
+import struct
 from fractions import Fraction
 
 import av
@@ -46,18 +47,24 @@ def error(pixels, expected):
 
 
 def write_film(path, frames, times=None, rotation=0, pixel_aspect=1, codec="libx264", tags=None):
-    """`frames` are RGB or grey arrays, shown at `times` in seconds or else ten a second."""
+    """`frames` are RGB or grey arrays, shown at `times` in seconds or else ten a second.
+
+    `rotation` goes into an MP4 track header's matrix: the degrees to turn anticlockwise. A phone held upright has -90.
+    """
     with path.open("wb") as file, av.open(file, "w") as container:
         container.metadata.update(tags or {})
         stream = container.add_stream(codec, 10, {"preset": "veryfast"} if codec == "libx264" else {})
         stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         stream.codec_context.time_base = Fraction(1, 10)
         stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
-        if rotation:
-            stream.set_display_rotation(rotation)
         for index, pixels in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24" if pixels.ndim == 3 else "gray")
             frame.pts, frame.time_base = round(10 * times[index]) if times else index, Fraction(1, 10)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
+    if rotation:
+        data = bytearray(path.read_bytes())
+        cosine, sine = (round(65536 * part(np.radians(-rotation))) for part in (np.cos, np.sin))
+        struct.pack_into(">5i", data, data.rindex(b"tkhd") + 44, cosine, sine, 0, -sine, cosine)
+        path.write_bytes(data)
     return path
