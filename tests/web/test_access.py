@@ -40,7 +40,8 @@ def test_another_site_may_link_to_the_page_but_embed_nothing(client, site):
 
 def test_a_token_guards_every_path(serve):
     client = serve(Access(token=TOKEN))
-    for path in ("/", "/api/health", "/api/people", "/openapi.json"):
+    del client.headers["Authorization"]
+    for path in ("/", "/api/health", "/api/people", "/api/status", "/static/js/main.js", "/openapi.json"):
         assert client.get(path).status_code == 401
         assert client.get(path, params={"token": "wröng"}).status_code == 401
         assert client.get(path, headers={"Authorization": f"Bearer {TOKEN}x"}).status_code == 401
@@ -49,6 +50,7 @@ def test_a_token_guards_every_path(serve):
 
 def test_the_link_leaves_a_cookie_that_other_sites_cannot_use(serve):
     client = serve(Access(token=TOKEN))
+    del client.headers["Authorization"]
     cookie = client.get("/", params={"token": TOKEN}).headers["set-cookie"]
     assert "HttpOnly" in cookie
     assert "SameSite=Strict" in cookie
@@ -56,22 +58,31 @@ def test_the_link_leaves_a_cookie_that_other_sites_cannot_use(serve):
     assert client.get("/api/people", headers={"Origin": "https://site.example"}).status_code == 403
 
 
-def test_only_loopback_goes_without_a_token(monkeypatch):
+def test_a_ticket_opens_the_page_once(client):
+    del client.headers["Authorization"]
+    ticket = client.access.ticket()
+    assert ticket != client.access.token
+    assert client.get("/", params={"token": ticket}).status_code == client.get("/api/people").status_code == 200
+    client.cookies.clear()
+    again = client.get("/", params={"token": ticket}, headers={"Sec-Fetch-Dest": "document"})
+    assert (again.status_code, again.text[:29]) == (401, "The token is missing or wrong")
+
+
+def test_every_start_makes_a_new_token_on_loopback_too(monkeypatch):
     monkeypatch.delenv("FACEGRAPH_TOKEN", raising=False)
-    assert Access.for_address("localhost", "127.0.0.1").token is Access.for_address("::1", "::1").token is None
-    tokens = {Access.for_address(address, address).token for address in ("0.0.0.0", "::", "192.0.2.1")}
-    assert len(tokens) == 3
+    tokens = {Access.for_address(address, address).token for address in ("127.0.0.1", "127.0.0.1", "::1", "0.0.0.0")}
+    assert len(tokens) == 4
     assert min(map(len, tokens)) >= 32
 
 
 def test_the_printed_link_carries_the_token_and_a_name_that_passes():
     access = Access.for_address("0.0.0.0", "0.0.0.0")
-    assert link("0.0.0.0", 80, access) == f"http://{socket.gethostname()}:80/?token={access.token}"
+    assert link("0.0.0.0", 80, access.token) == f"http://{socket.gethostname()}:80/?token={access.token}"
     assert socket.gethostname().lower() in access.names
-    assert link("::1", 80, Access()) == "http://[::1]:80/"
+    assert link("::1", 80, TOKEN) == f"http://[::1]:80/?token={TOKEN}"
 
 
-def test_the_users_own_token_holds_on_loopback_too_unless_it_is_weak(monkeypatch):
+def test_the_users_own_token_holds_unless_it_is_weak(monkeypatch):
     monkeypatch.setenv("FACEGRAPH_TOKEN", TOKEN)
     assert Access.for_address("127.0.0.1", "127.0.0.1").token == TOKEN
     monkeypatch.setenv("FACEGRAPH_TOKEN", "short")

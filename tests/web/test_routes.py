@@ -40,6 +40,17 @@ def test_compare_passes_its_settings_on(client, upload, side_by_side):
     assert answer["face_a"]["box"] == list(expected.face_a.box)
 
 
+def test_compare_takes_several_photos_on_a_side(client, upload, side_by_side):
+    known, questioned = [upload((2, 1), "1.png"), upload(side_by_side((7, 1), (2, 3)), "2.png")], upload((2, 2))
+    files = [*(("a", photo) for photo in known), ("b", questioned)]
+    group = facegraph.detect(known[1][1])
+    right = max(group, key=lambda face: face.box.left)
+    answer = client.post("/api/compare", files=files, data={"face_a": [1, group.index(right) + 1]}).json()
+    assert answer["score"] == facegraph.compare([known[0][1], right], questioned[1]).score
+    assert [face["file"] for face in answer["faces_a"]] == ["1.png", "2.png"]
+    assert client.post("/api/compare", files=files, data={"face_a": 1}).json()["detail"].startswith("face_a: ")
+
+
 def test_bad_uploads_are_refused_by_name_and_cause(client, upload, side_by_side):
     good = upload((1, 1))
     for data, word, cause in [

@@ -1,4 +1,4 @@
-"""Who may talk to the server: this machine's user, or the holder of the token. Never another web site."""
+"""Who may talk to the server: the holder of the token. Never another account or another web site."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from ipaddress import ip_address
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
+from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from facegraph.errors import InvalidInputError
@@ -30,18 +31,23 @@ _HEADERS = {
 }
 
 
+def _new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
 @dataclass(frozen=True)
 class Access:
     """The `names` that the server answers to, beside the address that a request arrives at, and its `token`."""
 
     names: frozenset[str] = _LOOPBACK_NAMES
-    token: str | None = field(default=None, repr=False)
+    token: str = field(default_factory=_new_token, repr=False)
+    _tickets: set[str] = field(default_factory=set, init=False, repr=False)
 
     @classmethod
     def for_address(cls, host: str, address: str) -> "Access":
         """The rules for a server that was asked for `host` and listens on the IP `address`."""
-        token = os.environ.get("FACEGRAPH_TOKEN") or None
-        if token and not _TOKEN.fullmatch(token):
+        token = os.environ.get("FACEGRAPH_TOKEN") or _new_token()
+        if not _TOKEN.fullmatch(token):
             raise InvalidInputError(
                 "FACEGRAPH_TOKEN must be 16 or more letters, digits, '-' or '_'. Change or unset it."
             )
@@ -49,7 +55,19 @@ class Access:
         if ip_address(address).is_loopback:
             return cls(names, token)
         machine = socket.gethostname().lower()
-        return cls(names | {machine, f"{machine}.local"}, token or secrets.token_urlsafe(24))
+        return cls(names | {machine, f"{machine}.local"}, token)
+
+    def ticket(self) -> str:
+        """A token that works once, for a browser's command line, which other accounts can read."""
+        self._tickets.add(ticket := _new_token())
+        return ticket
+
+    def admits(self, given: str) -> bool:
+        """Whether `given` is the token, or a ticket, which is then spent."""
+        if given in self._tickets:
+            self._tickets.remove(given)
+            return True
+        return secrets.compare_digest(given.encode(), self.token.encode())
 
 
 class AccessGuard:
@@ -68,7 +86,7 @@ class AccessGuard:
             _check_origin(request)
             headers = headers | self._check_token(request)
         except HTTPException as error:
-            answer = refusal(error)
+            answer = _in_words(error) if _is_link(request) else refusal(error)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -86,13 +104,12 @@ class AccessGuard:
 
     def _check_token(self, request: Request) -> dict[str, str]:
         """The headers that let a browser which came by the printed link stay in."""
-        if (token := self._access.token) is None:
-            return {}
+        access = self._access
         cookie = f"facegraph-{request.scope['server'][1]}"  # browsers share cookies between a host's ports
         scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
-        if _matches(request.query_params.get("token", ""), token):
-            return {"Set-Cookie": f"{cookie}={token}; HttpOnly; SameSite=Strict; Path=/"}
-        if _matches(credentials if scheme.lower() == "bearer" else request.cookies.get(cookie, ""), token):
+        if access.admits(request.query_params.get("token", "")):
+            return {"Set-Cookie": f"{cookie}={access.token}; HttpOnly; SameSite=Strict; Path=/"}
+        if access.admits(credentials if scheme.lower() == "bearer" else request.cookies.get(cookie, "")):
             return {}
         detail = (
             "The token is missing or wrong. Open the link that `serve` printed, or send Authorization: Bearer TOKEN."
@@ -104,10 +121,13 @@ def _check_origin(request: Request) -> None:
     """Browsers send no Origin with <img> or <script>, but do say where they were made. A link to the page is fine."""
     own = f"{request.scope['scheme']}://{request.headers['host']}".lower()
     is_foreign = request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
-    is_link = request.scope["path"] == "/" and request.headers.get("sec-fetch-dest") == "document"
-    if request.headers.get("origin", own).lower() != own or (is_foreign and not is_link):
+    if request.headers.get("origin", own).lower() != own or (is_foreign and not _is_link(request)):
         raise HTTPException(403, "The request's Origin is another web site. Use facegraph's own page.")
 
 
-def _matches(given: str, token: str) -> bool:
-    return secrets.compare_digest(given.encode(), token.encode())
+def _is_link(request: Request) -> bool:
+    return request.scope["path"] == "/" and request.headers.get("sec-fetch-dest") == "document"
+
+
+def _in_words(error: HTTPException) -> PlainTextResponse:
+    return PlainTextResponse(error.detail, error.status_code, error.headers)

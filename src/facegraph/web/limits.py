@@ -34,11 +34,14 @@ class LimitGuard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["method"] in ("GET", "HEAD"):  # no such route reads a body
             return await self._app(scope, receive, send)
-        received = 0
+        received, is_complete = 0, False
 
         async def counted_receive() -> Message:
-            nonlocal received
+            nonlocal received, is_complete
+            if is_complete:  # all that can still come is the news that the client has left
+                return await receive()
             message = await self._in_time(receive)
+            is_complete = not message.get("more_body")
             size = len(message.get("body", b""))
             received += size
             self._held_bytes += size
@@ -62,7 +65,9 @@ class LimitGuard:
     def _excess(self, body_bytes: int) -> HTTPException | None:
         if body_bytes > self._limits.body_bytes:
             limit = self._limits.body_bytes // MB
-            return HTTPException(413, f"The upload is over the limit of {limit} MB. Send smaller copies.")
+            return HTTPException(
+                413, f"The photos of one request may take {limit} MB together. Send fewer, or smaller copies."
+            )
         return _busy() if self._held_bytes > self._limits.held_bytes else None
 
     async def _in_time(self, receive: Receive) -> Message:

@@ -41,7 +41,7 @@ def refusal(error: HTTPException) -> Json:
 
 
 def explain_errors(app: FastAPI) -> None:
-    for kind in (errors.FaceGraphError, HTTPException, RequestValidationError, Exception):
+    for kind in (errors.FaceGraphError, MemoryError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
 
 
@@ -49,8 +49,10 @@ async def _explain(_: Request, error: Exception) -> Json:
     if isinstance(error, HTTPException):
         return refusal(error)
     if isinstance(error, RequestValidationError):
-        causes = (_field_cause(cause["loc"][-1], cause["msg"]) for cause in error.errors())
+        causes = (_field_cause(cause["loc"][:2][-1], cause["msg"]) for cause in error.errors())
         return _problem(422, "invalid_input", " ".join(causes))
+    if isinstance(error, MemoryError):
+        return _problem(500, "no_memory", "The server has run out of memory. Close other programs, or send less.")
     for kind, (status, word) in _LIBRARY_ERRORS.items():
         if isinstance(error, kind):
             return _problem(status, word, str(error))

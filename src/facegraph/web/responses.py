@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from fastapi.responses import HTMLResponse, JSONResponse, Response
+from fastapi.responses import JSONResponse, Response
 
 
 class Json(JSONResponse):
@@ -17,5 +17,9 @@ class Jpeg(Response):
     media_type = "image/jpeg"
 
 
-def report_download(html: bytes) -> HTMLResponse:
-    return HTMLResponse(html, headers={"Content-Disposition": 'attachment; filename="facegraph-report.html"'})
+def download(content: bytes, name: str, media_type: str) -> Response:
+    return Response(content, headers={"Content-Disposition": f'attachment; filename="{name}"'}, media_type=media_type)
+
+
+def report_download(html: bytes) -> Response:
+    return download(html, "facegraph-report.html", "text/html")

@@ -7,7 +7,6 @@ import uvicorn
 from fastapi import FastAPI
 
 from facegraph.errors import InvalidInputError
-from facegraph.web.access import Access
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -21,11 +20,11 @@ def listen(host: str, port: int) -> socket.socket:
     return socket.socket(family, kind, protocol, listener.detach())
 
 
-def link(address: str, port: int, access: Access) -> str:
+def link(address: str, port: int, token: str) -> str:
     """What to open in a browser."""
     ip = ip_address(address)
     host = socket.gethostname() if ip.is_unspecified else f"[{ip}]" if ip.version == 6 else str(ip)
-    return f"http://{host}:{port}/" + (f"?token={access.token}" if access.token else "")
+    return f"http://{host}:{port}/?token={token}"
 
 
 def server_for(app: FastAPI) -> uvicorn.Server:

@@ -1,48 +1,106 @@
-// Starts the views, shows the one that the address names, and hands it pasted and dropped files.
+// The page's frame, and which view fills it.
 
-import { get } from "./api.js";
-import * as compare from "./compare.js";
-import { byId, fill, html } from "./dom.js";
-import { acceptDrops } from "./drop.js";
-import * as people from "./people.js";
-import * as search from "./search.js";
-import { notice } from "./widgets.js";
+import { h } from "./core/dom.js";
+import { gallery, people, readStatus, undo, watchGallery } from "./core/gallery.js";
+import { mount } from "./core/render.js";
+import { go, href, restorePlace, route, startRouter } from "./core/router.js";
+import { dialogs } from "./parts/dialogs.js";
+import { listenForFiles } from "./parts/files.js";
+import { scanStrip } from "./parts/scan.js";
+import { toast } from "./parts/toast.js";
+import { viewer } from "./parts/viewer.js";
+import { busy, failure, icon, iconButton } from "./parts/widgets.js";
+import * as compare from "./views/compare.js";
+import * as group from "./views/group.js";
+import * as everyone from "./views/people.js";
+import * as person from "./views/person.js";
+import * as photos from "./views/photos.js";
+import * as review from "./views/review.js";
+import * as search from "./views/search.js";
+import * as tools from "./views/tools.js";
 
-const VIEWS = { compare, people, search };
-const currentName = () => Object.keys(VIEWS).find((name) => location.hash === `#/${name}`) ?? "compare";
+/** The masthead's links: title, icon, and the views that stand under it. `take` gets dropped and pasted files. */
+const SECTIONS = [
+  [
+    "Review",
+    "review",
+    {
+      groups: { view: review.groups },
+      suggestions: { view: review.suggestions },
+      ignored: { view: review.ignored },
+      group,
+    },
+  ],
+  ["People", "people", { people: everyone, person }],
+  ["Photos", "photos", { photos }],
+  ["Compare", "compare", { compare }],
+  ["Search", "search", { search }],
+  ["Tools", "tools", { tools }],
+];
 
-function showView() {
-  for (const name of Object.keys(VIEWS)) {
-    const link = document.querySelector(`nav a[href="#/${name}"]`);
-    const isCurrent = name === currentName();
-    byId(name).hidden = !isCurrent;
-    link.ariaCurrent = isCurrent ? "page" : null;
-    if (isCurrent) document.title = `${link.textContent} · facegraph`;
-  }
-  document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
-  VIEWS[currentName()].show?.();
-}
+const openSection = () => SECTIONS.find(([, , views]) => Object.hasOwn(views, route.view));
 
-function take(files) {
-  if (files.length && !document.querySelector("dialog")) VIEWS[currentName()].take(files);
-}
-
-// The token is in a cookie by now, and need not stay on the screen.
-history.replaceState(null, "", location.pathname + location.hash);
-
-try {
-  const health = await get("health");
-  for (const id of ["compare-method", "search-method"]) {
-    fill(
-      byId(id),
-      health.methods.map((name) => html("option", { selected: name === health.method && "" }, name)),
+function page() {
+  const { status, trouble } = gallery;
+  const lost =
+    trouble &&
+    h(
+      "div.trouble",
+      failure(trouble, () => readStatus()),
     );
-  }
-  for (const view of Object.values(VIEWS)) view.start(health);
-  acceptDrops(document.body, take);
-  addEventListener("paste", (event) => take([...event.clipboardData.files]));
-  addEventListener("hashchange", showView);
-  showView();
-} catch (error) {
-  fill(byId("trouble"), notice("error", error.message));
+  if (!status) return lost ?? busy("Opening the gallery…");
+  if (!openSection())
+    go(href(status.folders.length || status.counts.unnamed ? "groups" : "compare"), { replace: true });
+  const [title, , views] = openSection();
+  document.title = `${title} · facegraph`;
+  people(); // every name field suggests them
+  const photo = viewer();
+  return [
+    masthead(),
+    lost,
+    scanStrip(),
+    h("main", { key: route.view }, views[route.view].view()),
+    photo,
+    dialogs(),
+    !photo && toast(),
+  ];
 }
+
+function masthead() {
+  const { last_step: step } = gallery.status;
+  const links = SECTIONS.map((section) => {
+    const [title, iconName, views] = section;
+    return h(
+      "a",
+      { href: href(Object.keys(views)[0]), "aria-current": section === openSection() ? "page" : null },
+      icon(iconName),
+      title,
+    );
+  });
+  return h(
+    "header.masthead",
+    h(
+      "div",
+      h("span.brand", h("img", { src: "static/icon.svg", alt: "", width: 28, height: 28 }), "facegraph"),
+      h("nav", { "aria-label": "Views" }, links),
+      iconButton("undo", step ? `Undo: ${step.description}` : "Nothing to undo", undoLast, { "aria-disabled": !step }),
+    ),
+  );
+}
+
+const undoLast = () => gallery.status?.last_step && undo(gallery.status.last_step.id);
+
+addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("input") && event.target.value;
+  if (event.key !== "z" || !(event.ctrlKey || event.metaKey) || event.shiftKey || event.repeat || isTyping) return;
+  event.preventDefault();
+  undoLast();
+});
+
+listenForFiles((files) => {
+  if (!openSection()?.[2][route.view].take) go(href("search"));
+  openSection()[2][route.view].take(files);
+});
+startRouter();
+mount(document.getElementById("page"), page, restorePlace);
+watchGallery();
