@@ -213,6 +213,13 @@ def test_a_jpeg_that_lacks_pixels_is_used_with_a_notice(mode, progressive, paddi
     assert [str(warning.message) for warning in caught] == [page.notice]
 
 
+def test_a_jpeg_of_endless_passes_is_refused():
+    whole = saved(COLOUR, "JPEG", progressive=True)
+    last_pass = b"\xff\xfe\0\2" + whole[whole.rindex(b"\xff\xda") : -2]
+    with pytest.raises(UnreadableImageError, match="passes"):
+        read_image(whole[:-2] + 200 * last_pass + whole[-2:])
+
+
 def test_our_limit_applies_not_pillows(monkeypatch):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
     assert error(read_image(saved(COLOUR, "TIFF")), COLOUR) == 0

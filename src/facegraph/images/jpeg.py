@@ -25,6 +25,7 @@ _SCAN, _APP1 = 0xDA, 0xE1
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _PROGRESSIVE = (0xC2, 0xCA)
 _CODING = _FRAMES | {_SCAN, 0xC4, 0xCC, 0xDB, 0xDD, 0xEE}  # with the tables, and Adobe's note on the colour space
+_REMARKS = frozenset({*range(0xE0, 0xF0), 0xFE})
 _EXIF, _XMP, _MORE_XMP = b"Exif\0", b"http://ns.adobe.com/xap/1.0/\0", b"http://ns.adobe.com/xmp/extension/\0"
 _MOST_SEGMENTS = 5000
 _MOST_SCANS = 100  # each is a pass over the whole picture, and encoders write about ten
@@ -90,7 +91,7 @@ class JpegFile:
 
     def _coded_end(self) -> int:
         """Where the last scan stops: at an end mark, at something that has no place there, or with the file."""
-        allowed = _CODING - _FRAMES if self._frame.marker in _PROGRESSIVE else {_SCAN, 0xC4}
+        allowed = (_CODING - _FRAMES) | _REMARKS if self._frame.marker in _PROGRESSIVE else {_SCAN, 0xC4}
         for segment in _segments(self._data, self._header[-1].end):
             if segment.marker not in allowed or segment.end > len(self._data):
                 return segment.start
