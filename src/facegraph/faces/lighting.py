@@ -24,7 +24,8 @@ def lighting_of(crop: Pixels) -> Floats:
     return np.concatenate([*parts, _LIGHT * (light - light.mean()).ravel()], dtype=np.float32)
 
 
-def likeness(a: Floats, b: Floats) -> float:
-    """From 0, for the lighting of most unrelated photos, to 1 for identical lighting."""
+def likeness(a: Floats, b: Floats) -> Floats:
+    """From 0, for the lighting of most unrelated photos, to 1 for identical lighting. Rows broadcast."""
     difference = a - b
-    return max(1 - math.sqrt(difference @ difference) / _UNRELATED, 0.0)
+    alike: Floats = np.maximum(1 - np.sqrt(np.vecdot(difference, difference)) / _UNRELATED, 0)
+    return alike

@@ -118,6 +118,12 @@ class Fused:
     def position(self, template: Template) -> Floats:
         return template[: self._size + 1]
 
+    def lighting(self, template: Template) -> Floats:
+        return template[self._size + 1 : self._size + 1 + lighting.SIZE]
+
+    def lighting_loss(self, a: Floats, b: Floats) -> Floats:
+        return self.constants.margin * lighting.likeness(a, b)
+
     def place(self, embedding: Floats, strength: float = 1.0) -> Floats:
         """The position of an embedding."""
         vector = unit(unit(embedding) - self.numbers.centre)
@@ -143,9 +149,9 @@ class Fused:
         return self.whole_face_score(a, b) + float(agreement)
 
     def whole_face_score(self, a: Template, b: Template) -> float:
-        size, light = self._size, slice(self._size + 1, self._size + 1 + lighting.SIZE)
+        size = self._size
         rough = float(a[:size] @ b[:size]) - float(a[size] + b[size])
-        return rough - self.constants.margin * lighting.likeness(a[light], b[light])
+        return rough - float(self.lighting_loss(self.lighting(a), self.lighting(b)))
 
     def in_face(self, a: Template, b: Template) -> Floats:
         shape, start = (*self.numbers.weights.shape, -1), self._size + 1 + lighting.SIZE

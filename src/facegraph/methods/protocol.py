@@ -57,6 +57,12 @@ class SearchMethod(Method, Protocol):
     def position(self, template: Template) -> Floats:
         """A vector of length at most 1, then how crowded the space is around it: see `rough_score`."""
 
+    def lighting(self, template: Template) -> Floats:
+        """A few values for the photo's light and colour."""
+
+    def lighting_loss(self, a: Floats, b: Floats) -> Floats:
+        """How much lower than the rough score the score is for these two `lighting`s. Rows broadcast."""
+
     def quality(self, face: Face) -> Quality:
         """The face's measured quality, made worse where the method's own network sees less of a face."""
 
