@@ -41,7 +41,7 @@ def find_pairs(
 
     Args:
         photos: A folder, or a list of folders and of anything that `compare` takes as a photo.
-        fdr: The share of the listed pairs that may be strangers. Relatives are more common than that.
+        fdr: The share of the listed pairs that may be strangers. Relatives come on top of that.
         calibration: Your own rates for the default method, or their file.
         exclude: Patterns of files and folders to pass over.
         progress: Wraps the photos as they are described.

@@ -43,9 +43,10 @@ th, td { text-align: left; vertical-align: top; padding: .15em .8em .15em 0 }
 th { font-weight: 600; width: 11em }
 @page { margin: 14mm; @bottom-right { content: "Page " counter(page) " of " counter(pages); font: 8pt sans-serif } }
 @media print {
-  body { font-size: 9pt; line-height: 1.3; margin: 0; padding: 0 }
+  body { font-size: 8.5pt; line-height: 1.3; margin: 0; padding: 0 }
   .panels { grid-template-columns: 1fr 1fr; break-inside: avoid }
-  .photos { grid-template-columns: repeat(4, 1fr) }
+  .photos { grid-template-columns: repeat(5, 1fr) }
+  .photos img { height: 11.5em }
 }
 """
 _LIMITS = (

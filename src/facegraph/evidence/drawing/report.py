@@ -49,5 +49,5 @@ class Report:
     def grounds(self) -> str:
         """What went into the score, and what only illustrates it."""
         first, second = (sum(each.weight > 0 for each in side) for side in self.sides)
-        pooled = f"The score pools {first} against {second} photos, and each side's weightiest is drawn. "
+        pooled = f"The score pools {first + second} photos, and each side's weightiest is drawn. "
         return f"{pooled if first + second > 2 else ''}{self.evidence.scored} {self.evidence.illustration}"
