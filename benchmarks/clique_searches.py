@@ -6,12 +6,12 @@ DATA holds yale/ and lfw/. The people are drawn from LFW's reporting half, with 
 from dataclasses import dataclass
 from pathlib import Path
 
-from facegraph._support.arrays import Array
-from facegraph.evaluation.identification import FaceMatcher, WholeImageMatcher, identify, identify_with, sample_people
 from benchmarks.support.datasets import lfw_halves
+from facegraph._support.arrays import Array
+from facegraph.evaluation.identification import FaceMatcher, WholeImageMatcher, identify_with, sample_people
 from facegraph.evaluation.yale import yale_split
 from facegraph.graphs.clique_random import RandomSearch
-from facegraph.methods import METHOD_NAMES
+from facegraph.methods import METHOD_NAMES, get_method
 from facegraph.methods.cliques import load_cliques
 from facegraph.methods.whole_image import FieldSearch, Search
 
@@ -43,5 +43,5 @@ def main(data: Path) -> None:
         ):
             print(f"{name}; {title}: {identify_with(split, matcher).rank1:.1%}", flush=True)
     for method in METHOD_NAMES:
-        cmc = identify(hundred, method).cmc
+        cmc = identify_with(hundred, FaceMatcher(get_method(method))).cmc
         print(f'method="{method}"; LFW, aligned: {cmc[0]:.1%}, within rank 10 {cmc[9]:.1%}')

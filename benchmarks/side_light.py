@@ -14,11 +14,12 @@ import numpy as np
 from PIL import Image
 
 from facegraph._support.arrays import Floats, Pixels
-from facegraph.evaluation.identification import Split, identify, split_people
+from facegraph.evaluation.identification import FaceMatcher, Split, identify_with, split_people
 from facegraph.evaluation.yale import yale_split
 from facegraph.faces.alignment import STANDARD, Layout, invert, transform
 from facegraph.faces.choice import central_face
 from facegraph.images.folders import people_in
+from facegraph.methods import get_method
 
 TIGHT = Layout((168, 192), ((42, 52), (126, 52), (84, 97), (47, 143), (121, 143)))
 AMBIENT = 0.04
@@ -93,6 +94,7 @@ def main(data: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             references = relit(split.references, LAMPS["frontal"], Path(scratch, "references"))
             for light, lamps in LAMPS.items():
-                result = identify(Split(references, relit(probes, lamps, Path(scratch, light))), "cliques")
+                split = Split(references, relit(probes, lamps, Path(scratch, light)))
+                result = identify_with(split, FaceMatcher(get_method("cliques")))
                 missed = result.to_dict()["probes_without_face"]
                 print(f"{name}, {light}: {result.rank1:.1%} of {len(result.probes)}; {missed} without a face")

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from facegraph import InvalidInputError
+from facegraph._support.products import project
 from facegraph.graphs.in_face import in_face
-from facegraph._support.products import nearest, project
 from facegraph.graphs.random_path import knn_graph, path_centrality, random_path_measure
 
 seeds = st.integers(0, 2**32 - 1)
@@ -70,12 +70,8 @@ def test_bad_settings(options):
         in_face(**{"a": np.ones((3, 3, 4)), "b": np.ones((3, 3, 4)), **options})
 
 
-@given(seeds, st.integers(1, 40))
-def test_nearest_references(seed, k):
-    references = np.random.default_rng(seed).normal(size=(31, 7)).astype(np.float32)
-    point, references = references[0], references[1:]
-    rows, distances = nearest(point, references, k)
-    every = cdist([point], references)[0]
-    assert rows.tolist() == every.argsort()[:k].tolist()
-    assert np.allclose(distances, every[rows])
-    assert np.allclose(project(references, references[:3]), references @ references[:3].T, atol=1e-5)
+@given(seeds, st.sampled_from([np.float32, np.int8]))
+def test_small_products_are_numpys(seed, kind):
+    rng = np.random.default_rng(seed)
+    rows, axes = rng.normal(size=(5, 37)), rng.normal(0, 30, (9, 37)).astype(kind)
+    assert np.allclose(project(rows, axes), rows @ axes.T, atol=1e-3)

@@ -90,7 +90,7 @@ def _matching_groups(side: Side, indices: list[int], scorer: Scorer) -> list[lis
 
 def _are_copies(faces: list[ComparedFace], pairs: Ints) -> list[bool]:
     """A saved template has no pixels, and is known only as the very same template."""
-    found = are_one_picture([each.face and thumbnail(each.face) for each in faces], pairs[:, 0], pairs[:, 1])
+    found = are_one_picture([thumbnail(each.face) if each.face else None for each in faces], pairs[:, 0], pairs[:, 1])
     return [
         is_copy
         or ((faces[a].face is None or faces[b].face is None) and np.array_equal(faces[a].template, faces[b].template))

@@ -74,4 +74,5 @@ def _explained(one: Array, other: Array) -> float:
 
 def _detail(grey: Array) -> Floats:
     detail: Floats = blur(grey.astype(np.float32), 0.8) - blur(grey.astype(np.float32), 3)
-    return detail / (detail[_INNER].std() + 1e-3)
+    detail /= detail[_INNER].std() + 1e-3
+    return detail

@@ -2,7 +2,8 @@
 
 from facegraph.calibration.model import Verdict, one_in
 from facegraph.methods import DEFAULT_METHOD
-from facegraph.models.registry import BUILT_IN_NAME, active_model, folder_for
+from facegraph.models.manifest import BUILT_IN_NAME
+from facegraph.models.registry import active_model, folder_for
 
 HEADLINES = {Verdict.SAME: "Same person", Verdict.DIFFERENT: "Different people", Verdict.INCONCLUSIVE: "Inconclusive"}
 RELATIVES = "Close relatives score higher than strangers, and twins may score like one person."

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from facegraph._support.files import PathLike, write_private
+from facegraph._support.files import PathLike, write_output
 from facegraph.descriptors.le import built_in_le
 from facegraph.errors import InvalidInputError, ModelError
 from facegraph.evaluation.pairs import main_face
@@ -54,11 +54,11 @@ def out_face_from_folder(
     return OutFaceNetwork.build(maps.describe(descriptor, maps.bank), k)
 
 
-def save_out_face(network: OutFaceNetwork, path: PathLike) -> None:
-    """Write a private .npz file. It holds descriptors of the bank's faces."""
+def save_out_face(network: OutFaceNetwork, path: PathLike, *, force: bool = False) -> None:
+    """Write a private .npz file. It holds descriptors of the bank's faces. Only `force` replaces a user's file."""
     file = io.BytesIO()
     np.savez(file, bank=network.bank, neighbours=network.neighbours, weights=network.weights, z=network.z)
-    write_private(path, file.getvalue())
+    write_output(path, file.getvalue(), force=force)
 
 
 def load_out_face(path: PathLike) -> OutFaceNetwork:

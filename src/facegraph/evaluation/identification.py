@@ -15,7 +15,6 @@ from facegraph._workers.threads import map_ordered
 from facegraph.errors import InvalidInputError, NoFaceError
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
-from facegraph.methods import DEFAULT_METHOD, get_method
 from facegraph.methods.protocol import Method
 from facegraph.methods.whole_image import Search, read_pattern
 
@@ -172,12 +171,8 @@ def sample_people(people: Mapping[str, Sequence[Path]], count: int = 100, seed: 
     return split_people(drawn)
 
 
-def identify(split: Split, method: str | Method = DEFAULT_METHOD, progress: Progress = silent) -> RankResults:
-    """Rank the people for each probe by their best reference. The face nearest a photo's middle is its subject."""
-    return identify_with(split, FaceMatcher(get_method(method)), progress)
-
-
 def identify_with(split: Split, matcher: Matcher, progress: Progress = silent) -> RankResults:
+    """Rank the people for each probe by their best reference."""
     if len(split.references) < 2 or not any(split.probes.values()) or split.probes.keys() - split.references.keys():
         raise InvalidInputError("Identification needs references of two people or more, and probes of those people.")
     number = {name: index for index, name in enumerate(split.references)}

@@ -8,7 +8,7 @@ from facegraph.errors import InvalidInputError
 from facegraph.evaluation.pairs import LabelledPair
 
 
-def read_lfw_pairs(folder: Path, listing: Path | None = None) -> list[LabelledPair]:
+def read_lfw_pairs(folder: Path, listing: Path | None = None, encoding: str | None = None) -> list[LabelledPair]:
     """A list in LFW's format, by default the folder's pairs.txt. Folds count from 0.
 
     The list may lie beside `folder`, and the people in a subfolder of it, as LFW's archives leave them.
@@ -16,7 +16,7 @@ def read_lfw_pairs(folder: Path, listing: Path | None = None) -> list[LabelledPa
     listing = listing or _listing(folder, "pairs.txt")
     counts: list[int] = []
     entries: list[tuple[str, int, str, int]] = []
-    for row in read_rows(listing):
+    for row in read_rows(listing, encoding=encoding):
         if entry := lfw_entry(row):
             entries.append(entry)
         elif entries:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegraph._support.tables import Record, Row, listed_path, read_records, read_rows
-from facegraph.comparison.pairs.lists import PAIR_COLUMNS
+from facegraph._support.tables import Record, Row, listed_path, read_records
+from facegraph.comparison.pairs.lists import PAIR_COLUMNS, rows_of_paths
 from facegraph.errors import InvalidInputError
 from facegraph.evaluation.lfw import lfw_entry, read_lfw_pairs
 from facegraph.evaluation.pairs import FOLDS, LabelledPair
@@ -32,24 +32,28 @@ class PairList(NamedTuple):
     is_lfw: bool
 
 
-def read_pairs(listing: Path, root: Path | None = None) -> PairList:
+def read_pairs(listing: Path, root: Path | None = None, encoding: str | None = None) -> PairList:
     """Photos are looked for from `root`, or else from the list's folder. A list without folds is dealt into some."""
-    rows = read_rows(listing)
+    rows, encoding = rows_of_paths(listing, encoding)
     folder = listing.parent if root is None else root
     # A row that starts with a file is a table's, even where numbers follow.
     entries = [entry for row in rows if (entry := lfw_entry(row)) and not (folder / entry[0]).is_file()]
     is_lfw = 3 * len(entries) > len(rows)
-    pairs = read_lfw_pairs(folder, listing) if is_lfw else _table_pairs(listing, rows, folder)
+    pairs = (
+        read_lfw_pairs(folder, listing, encoding)
+        if is_lfw
+        else _table_pairs(listing, _records(listing, rows, encoding), folder)
+    )
     for same, kind in ((True, "one person"), (False, "strangers")):
         if sum(pair.same == same for pair in pairs) < 2:
             raise InvalidInputError(f"{listing}: needs at least two pairs of {kind}. Add some.")
     return PairList(pairs if len({pair.fold for pair in pairs}) > 1 else _dealt(pairs), is_lfw)
 
 
-def _table_pairs(listing: Path, rows: list[Row], folder: Path) -> list[LabelledPair]:
+def _table_pairs(listing: Path, records: list[Record], folder: Path) -> list[LabelledPair]:
     folds: dict[str, int] = {}
     pairs = []
-    for line, cells in _records(listing, rows):
+    for line, cells in records:
         if (same := _label(cells["same"])) is None or not cells["a"] or not cells["b"]:
             raise InvalidInputError(
                 f"{listing}, line {line}: expected two photos and a label such as 1, 0, same or different, "
@@ -64,9 +68,9 @@ def _table_pairs(listing: Path, rows: list[Row], folder: Path) -> list[LabelledP
     return pairs
 
 
-def _records(listing: Path, rows: list[Row]) -> list[Record]:
+def _records(listing: Path, rows: list[Row], encoding: str | None) -> list[Record]:
     try:
-        return read_records(listing, _COLUMNS, optional=["fold"])
+        return read_records(listing, _COLUMNS, optional=["fold"], encoding=encoding)
     except InvalidInputError:  # three columns say what they are without a header that we know
         split = [Row(line, cells if len(cells) > 1 else cells[0].split()) for line, cells in rows]
         start = next(

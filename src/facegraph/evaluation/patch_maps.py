@@ -24,7 +24,7 @@ from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
 from facegraph.models.fitted import digest_of
 from facegraph.models.network import active_network
-from facegraph.models.registry import detector_path
+from facegraph.models.registry import active_model
 
 PAPER_DESCRIPTORS = ("lbp", "hog", "gabor", "le")
 DESCRIPTORS = (*PAPER_DESCRIPTORS, "combined", "network")
@@ -121,7 +121,7 @@ class PatchMaps:
 
     @cached_property
     def _finder(self) -> str:
-        return f"{self.find_face.__module__}.{self.find_face.__qualname__} {content_hash(detector_path()).hex()}"
+        return f"{self.find_face.__module__}.{self.find_face.__qualname__} {active_model('detector').key}"
 
 
 def content_hash(path: Path) -> bytes:

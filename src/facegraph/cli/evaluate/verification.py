@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from facegraph.cli.evaluate.study import Study, with_study
+from facegraph.cli.options import Encoding
 from facegraph.cli.output import notice, progress
 from facegraph.errors import InvalidInputError
 
@@ -99,12 +100,13 @@ def pairs(
     root: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Where the listed paths start. Default: the list's folder.")
     ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Any list of pairs: verification accuracy."""
     from facegraph.evaluation.pair_lists import read_pairs
     from facegraph.evaluation.pairs import main_face
     from facegraph.faces.choice import central_face
 
-    listed, is_lfw = read_pairs(data, root)
+    listed, is_lfw = read_pairs(data, root, encoding)
     # The methods ship fitted on some of LFW's people, so on its lists they must be fitted again.
     study.show(study.run(listed, central_face if is_lfw else main_face, is_lfw))

@@ -77,8 +77,9 @@ def compare_pairs(
         each.place if isinstance(each, FaceRecord) else Place(index, label_of(photos[index]))
         for index, each in enumerate(found)
     ]
+    columns = dict(zip(_COLUMNS, table.T, strict=True))
     errors = tuple(str(each) for each in found if isinstance(each, UnreadableImageError))
-    return PairTable(places, *numbers.T, dict(zip(_COLUMNS, table.T, strict=True)), len(scores), errors)
+    return PairTable(places, numbers[:, 0], numbers[:, 1], columns, len(scores), errors)
 
 
 def _distinct_photos(rows: Sequence[Sequence[FaceSource]]) -> tuple[list[FaceSource], Ints]:

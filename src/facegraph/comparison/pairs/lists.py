@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from facegraph._support.files import PathLike
@@ -21,9 +22,20 @@ def _headings(*marks: str) -> list[str]:
 PAIR_COLUMNS = {"a": ["first", "left", *_headings("a", "1", "x")], "b": ["second", "right", *_headings("b", "2", "y")]}
 
 
+def rows_of_paths(table: PathLike, encoding: str | None) -> tuple[list[Row], str | None]:
+    """The rows, and the encoding that read them. Windows-1252 is safe to guess: a misread path leads to no file."""
+    try:
+        return read_rows(table, encoding=encoding), encoding
+    except InvalidInputError:
+        with suppress(InvalidInputError):
+            if encoding is None:
+                return read_rows(table, encoding="cp1252"), "cp1252"
+        raise
+
+
 def read_listed_pairs(table: PathLike, root: PathLike | None, encoding: str | None) -> list[tuple[Path, Path]]:
     """Under other headings, or none, the two columns that name files are taken."""
-    rows = read_rows(table, encoding=encoding)
+    rows, encoding = rows_of_paths(table, encoding)
     try:
         cells = [
             Row(line, list(values.values())) for line, values in read_records(table, PAIR_COLUMNS, encoding=encoding)

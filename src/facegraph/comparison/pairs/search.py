@@ -85,7 +85,7 @@ def discoveries(rates: Floats, tried: int, fdr: float) -> Bools:
     the k-th lowest rate is at most fdr * k / tried."""
     ordered = np.sort(rates)
     passing = ordered[ordered * tried <= fdr * np.arange(1, len(rates) + 1)]
-    return rates <= passing.max(initial=-1)
+    return np.asarray(rates <= passing.max(initial=-1))
 
 
 def _matching_pairs(

@@ -1,0 +1,17 @@
+from .banks import bank_photos as bank_photos
+from .banks import load_out_face as load_out_face
+from .banks import out_face_from_folder as out_face_from_folder
+from .banks import save_out_face as save_out_face
+from .experiments import Experiment as Experiment
+from .experiments import Settings as Settings
+from .lfw import development_pairs as development_pairs
+from .lfw import read_lfw_pairs as read_lfw_pairs
+from .multipie import MultiPie as MultiPie
+from .pair_lists import read_pairs as read_pairs
+from .pairs import LabelledPair as LabelledPair
+from .pairs import pairs_among as pairs_among
+from .pairs import photos_of as photos_of
+from .patch_maps import PatchMaps as PatchMaps
+from .sweeps import run_sweeps as run_sweeps
+from .table import run_table as run_table
+from .verification import verify as verify

@@ -1,0 +1,10 @@
+from .clique_field import field_clique as field_clique
+from .clique_random import RandomSearch as RandomSearch
+from .cliques import Clique as Clique
+from .cliques import Tolerances as Tolerances
+from .in_face import in_face_graph as in_face_graph
+from .out_face import OutFaceNetwork as OutFaceNetwork
+from .random_path import KnnGraph as KnnGraph
+from .random_path import knn_graph as knn_graph
+from .random_path import path_centrality as path_centrality
+from .random_path import random_path_measure as random_path_measure
