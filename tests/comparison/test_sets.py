@@ -100,6 +100,8 @@ def test_sides_that_cannot_be_used(orl_face, tmp_path):
     ):
         with pytest.raises(facegraph.InvalidInputError, match=message):
             facegraph.compare(side, face, **options)
+    with pytest.raises(facegraph.UnreadableImageError, match="empty"):
+        facegraph.compare("", face)
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ _FACE_HELP = "Which face of {}: 1 is the largest, as `detect` lists them."
 
 @commands.command()
 def compare(
-    a: Annotated[Path, typer.Argument(metavar="A", help="A photo, or a folder of photos of one person.")],
-    b: Annotated[Path, typer.Argument(metavar="B", help="The other photo or folder.")],
+    a: Annotated[str, typer.Argument(metavar="A", help="A photo, or a folder of photos of one person.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="The other photo or folder.")],
     method: MethodName = DEFAULT_METHOD,
     fmr: Annotated[
         float, typer.Option(metavar="RATE", help='The share of strangers that may be called "same".')

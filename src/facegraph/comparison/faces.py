@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
-from facegraph.errors import InvalidInputError
+from facegraph.errors import InvalidInputError, UnreadableImageError
 from facegraph.faces.face import Face
 from facegraph.faces.quality import Quality
 from facegraph.images import ImageSource
@@ -67,6 +67,8 @@ def listed_photos(given: Photos, most: int | None = None, exclude: Sequence[str]
     entries = cast(Iterable[FaceSource], given if isinstance(given, Iterable) and not is_single else [given])
     listing, seen = Listing([], set(), []), set()
     for entry in entries:
+        if isinstance(entry, str) and not entry:  # as a Path, it would be the working folder
+            raise UnreadableImageError("An empty text names no photo. Check the path.")
         if isinstance(entry, str | os.PathLike):
             scan = Scan([entry], exclude)
             for file in itertools.islice(scan, most and most + 1):
