@@ -1,26 +1,25 @@
 """Identification through a Gallery at its defaults, on LFW's reporting half and FairFace's validation crops.
 
 PYTHON is an interpreter that has face_recognition. Each photo's central face is used; none found counts as a miss.
+`--quick` measures only the naming among 2,000 people.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.peer_verdicts import central_encodings
+from benchmarks.support.datasets import fairface_groups, lfw_halves
 from facegraph._workers.threads import map_ordered
-from benchmarks.support.datasets import fairface_groups
-from benchmarks.support.datasets import lfw_halves
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
-from facegraph.faces.quality import quality_of
-from facegraph.gallery import Gallery
-from facegraph.gallery.scoring import DEFAULT_RISK
-from facegraph.methods.fused import load_fused
-from facegraph.methods.protocol import template_of
+from facegraph.gallery import DEFAULT_RISK, Gallery
+from facegraph.methods import search_method
+from facegraph.methods.protocol import quality_of, template_of
 
 PHOTOS_A_PERSON = 3  # one to enrol, and up to two probes
+_SIZES = ((10, 100, 40), (250, 6, 700), (2000, 3, 700))  # people, galleries drawn, and strangers for each
 Faces = dict[str, list[Face | None]]
 
 
@@ -69,11 +68,11 @@ def peer_rank_one(python: str, people: Mapping[str, list[Path]], names: list[str
     ]
 
 
-def open_set(faces: Faces) -> None:
+def open_set(faces: Faces, sizes: Sequence[tuple[int, int, int]]) -> None:
     """Random galleries of one photo a person. Everyone else is a stranger."""
     random = np.random.default_rng(1)
     print("| People | Known faces named | Known faces given another's name | Strangers given a name |")
-    for size, draws, strangers_a_draw in ((10, 100, 40), (250, 6, 700), (2000, 3, 700)):
+    for size, draws, strangers_a_draw in sizes:
         right, wrong, false = [], [], []
         for _ in range(draws):
             order = random.permutation(list(faces)).tolist()
@@ -89,7 +88,7 @@ def open_set(faces: Faces) -> None:
 
 def against_exhaustive(faces: Faces) -> None:
     """Whether the shortlist changes the answer that the full score against every enrolled face gives."""
-    fused, random = load_fused(), np.random.default_rng(2)
+    method, random = search_method(), np.random.default_rng(2)
     order = [name for name in random.permutation(list(faces)).tolist() if faces[name][0] is not None]
     names, enrolled = order[:2000], [face for name in order[:2000] if (face := faces[name][0])]
     probes = [face for name in names for face in faces[name][1:2] if face][:200]
@@ -97,9 +96,11 @@ def against_exhaustive(faces: Faces) -> None:
     same_answer, same_best = [], []
     with gallery_of(faces, names) as gallery:
         for probe in probes:
-            scores = [fused.score(template_of(probe, fused), template_of(face, fused)) for face in enrolled]
+            scores = [method.score(template_of(probe, method), template_of(face, method)) for face in enrolled]
             best = int(np.argmax(scores))
-            rate = fused.calibration.false_match_rate(scores[best], quality_of(probe), quality_of(enrolled[best]))
+            rate = method.calibration.false_match_rate(
+                scores[best], quality_of(probe, method), quality_of(enrolled[best], method)
+            )
             [found] = gallery.identify(probe)
             same_answer.append(found.name == (names[best] if rate <= DEFAULT_RISK / len(names) else None))
             same_best.append(found.candidates[0].name == names[best])
@@ -123,10 +124,12 @@ def one_group(data: Path) -> None:
         print(f"| {group} | {results[0]} | {larger} | {results[1]} |", flush=True)
 
 
-def main(data: Path, peer: str | None = None) -> None:
+def main(data: Path, peer: str | None = None, quick: bool = False) -> None:
     reporting = {name: photos[:PHOTOS_A_PERSON] for name, photos in lfw_halves(data / "lfw")[1].items()}
     faces = read_faces(reporting)
+    open_set(faces, _SIZES[-1:] if quick else _SIZES)
+    if quick:
+        return
     rank_one(faces, reporting, peer)
-    open_set(faces)
     against_exhaustive(faces)
     one_group(data)

@@ -1,28 +1,27 @@
-"""Ways to group LFW's faces by person, each tuned on the fitting half and scored on the reporting half."""
+"""Grouping at its defaults: LFW's reporting half, WIDER's family photos, babies and blurred strangers.
 
-from collections.abc import Callable, Sequence
+It also counts the decisions that a user needs to name LFW's people. `--people N` takes only so many, for a quick run.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PIL import Image, ImageFilter
 
-from facegraph._support.arrays import Floats, Ints
+from benchmarks.support.datasets import BABIES, fairface_groups, family_photos, lfw_halves
+from benchmarks.support.galleries import add_readings, central_reading, read_people
+from facegraph._support.arrays import Ints
 from facegraph._workers.threads import map_ordered
-from benchmarks.support.datasets import lfw_halves
-from facegraph.faces.choice import central_face
-from facegraph.faces.quality import Quality, quality_of
-from facegraph.gallery.clustering import FORGIVEN_SPREAD, Neighbours, group_faces, neighbour_graph
-from facegraph.graphs.linkage import agglomerate, average_linkage
-from facegraph.graphs.random_path import path_sum, series_terms, to_transitions
-from facegraph.methods.fused import load_fused
+from facegraph.gallery import Gallery, Group, StoredFace
+from facegraph.gallery.describing import Reading, read_faces
+from facegraph.methods import search_method
 
-
-class Half:
-    """The faces' templates and qualities, and whose they are."""
-
-    def __init__(self, templates: Floats, qualities: Floats, people: Ints) -> None:
-        self.templates, self.qualities, self.people = templates, qualities, people
-        self.positions = templates[:, : len(load_fused().numbers.axes) + 1].copy()
-        self.graph = neighbour_graph(self.positions)
+_WELL_PHOTOGRAPHED = 5
+_GOAL = 0.95
+_A_SCREEN = 50  # suggestions
 
 
 def bcubed(groups: Ints, people: Ints) -> tuple[float, float, float]:
@@ -37,92 +36,91 @@ def bcubed(groups: Ints, people: Ints) -> tuple[float, float, float]:
     return precision, recall, 2 * precision * recall / (precision + recall)
 
 
-def chinese_whispers(half: Half, limit: float) -> Ints:
-    links: list[set[int]] = [{node} for node in range(len(half.people))]
-    for node, other in half.graph.edges(limit).tolist():
-        links[node].add(other)
-        links[other].add(node)
-    groups = list(range(len(links)))
-    random = np.random.default_rng(0)
-    for _ in range(20):
-        for node in random.permutation(len(links)).tolist():
-            votes = [groups[other] for other in links[node]]
-            groups[node] = max(set(votes), key=votes.count)
-    return np.array(groups)
+def report_lfw(faces: Sequence[tuple[str, Reading]]) -> None:
+    print("| LFW, indexed | Faces | Precision | Recall | F1 |")
+    for runs in (10, 1):
+        with Gallery(None) as gallery:
+            truth: dict[int, str] = {}
+            for part in np.array_split(np.arange(len(faces)), runs):
+                photos = add_readings(gallery, (faces[place][1] for place in part))
+                truth |= {photo: faces[place][0] for photo, place in zip(photos, part, strict=True)}
+                gallery.organise()
+            stored = [face for photo in gallery.together() for face in photo.faces]
+            people = np.unique([truth[face.photo] for face in stored], return_inverse=True)[1]
+            figures = (f"{figure:.3f} |" for figure in bcubed(np.array([face.group for face in stored]), people))
+            print(f"| in {runs} run{'s' * (runs > 1)} | {len(stored):,} |", *figures, flush=True)
+            if runs == 1:
+                report_effort(gallery, truth)
 
 
-def random_paths(half: Half, limit: float, least: float, k: int, z: float = 0.1) -> Ints:
-    """Merge by the paths that joining two groups adds to each, over edges shorter than `limit`.
+def report_effort(gallery: Gallery, truth: dict[int, str]) -> None:
+    """A careful user who knows only the well-photographed people, and never accepts a wrong name.
 
-    That is the random path measure with each group's centrality weighed by its size, and the gain shared among the
-    smaller group.
+    They name groups, largest first, then answer suggestions, surest first, then name what is left. Naming or passing
+    over a group is one decision, and so is each wrong face that they must pick out of one, and each answer.
     """
-    neighbours, weights = half.graph.others[:, :k].copy(), half.graph.distances[:, :k] ** 2
-    to_transitions(weights)
-    scratch, terms = np.zeros((2, len(neighbours))), series_terms(z, 1e-4)
+    sizes = Counter(truth.values())
+    wanted = {name for name, size in sizes.items() if size >= _WELL_PHOTOGRAPHED}
+    goal, total = _GOAL * sum(sizes[name] for name in wanted), sum(sizes[name] for name in wanted)
+    decisions: Counter[str] = Counter()
 
-    def paths(nodes: Ints) -> float:
-        return path_sum(neighbours, weights, nodes, z, terms, scratch)
+    def is_done() -> bool:
+        return gallery.counts().confirmed >= goal
 
-    def cost_of(groups: Ints, pairs: Ints) -> Floats:
-        order = groups.argsort().astype(np.int32)
-        starts = groups[order].searchsorted(np.arange(len(groups) + 1))
-        members = {group: order[starts[group] : starts[group + 1]] for group in np.unique(pairs).tolist()}
-        own = {group: paths(nodes) for group, nodes in members.items()}
-        gains = [
-            (paths(np.concatenate([members[a], members[b]])) - own[a] - own[b]) / min(len(members[a]), len(members[b]))
-            for a, b in pairs.tolist()
-        ]
-        return np.array(gains, float) / -z
+    def name_groups(groups: Iterable[Group]) -> None:
+        for number in (group.number for group in groups):
+            if is_done() or not (faces := gallery.group(number).faces):
+                continue
+            [(name, _)] = Counter(truth[face.photo] for face in faces).most_common(1)
+            decisions["groups named" if name in wanted else "groups passed over"] += 1
+            if name in wanted:
+                own = [face.id for face in faces if truth[face.photo] == name]
+                decisions["wrong faces picked out"] += len(faces) - len(own)
+                gallery.label(own, name)
 
-    edges = Neighbours(neighbours, half.graph.distances[:, :k]).edges(limit)
-    return agglomerate(len(neighbours), edges, cost_of, -least)
+    def answer(faces: Sequence[StoredFace]) -> None:
+        right = [(face.id, face.suggested or "") for face in faces if truth[face.photo] == face.suggested]
+        wrong = [(face.id, face.suggested or "") for face in faces if truth[face.photo] != face.suggested]
+        decisions.update({"suggestions confirmed": len(right), "suggestions rejected": len(wrong)})
+        gallery.review(right, wrong)
 
-
-def linkage(half: Half, limit: float, forgiven: float) -> Ints:
-    edges = half.graph.edges(1.15 * limit)
-    return agglomerate(len(half.people), edges, average_linkage(half.positions, forgiven), limit)
-
-
-def as_shipped(half: Half) -> Ints:
-    fused = load_fused()
-
-    def score(one: int, other: int) -> float:
-        return fused.score(half.templates[one], half.templates[other])
-
-    return group_faces(half.positions, half.qualities, score, fused.calibration)
-
-
-def compare_rules(fitting: Half, reporting: Half) -> None:
-    middle = float(np.median(fitting.graph.distances[:, 0]))
-    limits = (middle * np.arange(0.94, 1.25, 0.02)).round(3).tolist()
-    paths = [(limit, least, k) for limit in limits[:10] for least, k in ((0.1, 10), (0.2, 10), (0.2, 5))]
-    rules: dict[str, tuple[Callable[..., Ints], Sequence[tuple[float, ...]]]] = {
-        "Chinese whispers": (chinese_whispers, [(limit,) for limit in limits[:10]]),
-        "Random path measure": (random_paths, paths),
-        "Average linkage": (linkage, [(limit, 0) for limit in limits]),
-        "Average linkage, less part of the spread": (linkage, [(limit, FORGIVEN_SPREAD) for limit in limits]),
-        "`cluster`": (as_shipped, [()]),
-    }
-    print("| Rule | Setting | F1, fitting half | Precision | Recall | F1 |")
-    for name, (rule, settings) in rules.items():
-        fitted, best = max((bcubed(rule(fitting, *each), fitting.people)[2], each) for each in settings)
-        figures = (fitted, *bcubed(rule(reporting, *best), reporting.people))
-        print(f"| {name} | {best} |", *(f"{figure:.3f} |" for figure in figures), flush=True)
+    for smallest in (_WELL_PHOTOGRAPHED, 4, 3, 2, 1):
+        name_groups(gallery.groups(min_size=smallest, sample=0))
+        while not is_done() and (shown := gallery.suggestions(limit=_A_SCREEN).items):
+            answer(shown)
+    named = [face for name in gallery.people() for face in gallery.photos(name)]
+    print(f"Naming {len(named):,} of the {total:,} faces of {len(wanted):,} people who have five or more photos:")
+    print(
+        f"  {len(gallery.people()):,} people have a name, and {sum(truth[f.photo] != f.name for f in named)} names are wrong"
+    )
+    print(f"  {decisions.total():,} decisions:", ", ".join(f"{count:,} {kind}" for kind, count in decisions.items()))
 
 
-def described(photo: Path) -> tuple[Floats, Quality] | None:
-    face = central_face(photo)
-    return None if face is None else (load_fused().describe(face), quality_of(face))
+def groups_of(readings: Iterable[object]) -> list[Group]:
+    with Gallery(None) as gallery:
+        add_readings(gallery, (reading for reading in readings if isinstance(reading, Reading)))
+        return gallery.cluster()
 
 
-def read_half(people: dict[str, list[Path]]) -> Half:
-    labels = [number for number, photos in enumerate(people.values()) for _ in photos]
-    faces = map_ordered(described, [photo for photos in people.values() for photo in photos])
-    found = [(*face, label) for face, label in zip(faces, labels, strict=True) if face is not None]
-    print(f"{len(people):,} people, {len(labels):,} photos, {len(labels) - len(found)} without a face")
-    return Half(*map(np.array, zip(*found, strict=True)))
+def report_shared(label: str, groups: Sequence[Group]) -> None:
+    shared, faces = sum(group.size for group in groups if group.size > 1), sum(group.size for group in groups)
+    print(f"{label} that share a group: {shared / faces:.1%} ({shared} of {faces})", flush=True)
 
 
-def main(data: Path) -> None:
-    compare_rules(*map(read_half, lfw_halves(data / "lfw")))
+def main(data: Path, people: int | None = None) -> None:
+    reporting = dict(list(lfw_halves(data / "lfw")[1].items())[:people])
+    report_lfw(read_people(reporting))
+
+    read = partial(read_faces, search_method().key, True)
+    families = [
+        one for one in groups_of(map_ordered(read, family_photos(data / "wider", "val")[:people])) if one.size > 1
+    ]
+    twice = sum(len({face.photo for face in group.faces}) < group.size for group in families)
+    print(f"Groups of WIDER's family photos that hold two faces of one photo: {twice} of {len(families)}")
+
+    babies = fairface_groups(data / "fairface", "val")[BABIES][:people]
+    report_shared("Babies", groups_of(map_ordered(central_reading, babies)))
+    crops = [Image.open(photos[0]).crop((45, 35, 205, 215)) for photos in list(reporting.values())[:200]]
+    for radius in (4, 7):
+        blurred = (crop.filter(ImageFilter.GaussianBlur(radius)) for crop in crops)
+        report_shared(f"Strangers blurred by {radius} pixels", groups_of(map_ordered(read, blurred)))

@@ -1,180 +1,125 @@
-"""Galleries at scale: enrolling all of LFW, searching a million faces and grouping 150,000.
+"""Galleries at scale, on one core: searching a million faces, grouping 150,000, and the lists of such an archive.
 
-The million and the 150,000 are synthetic: positions drawn with the spread of real faces, beside real faces' patch maps
-and crops. Memory is that of one process, without its workers. It needs about 5 GB of temporary disk space.
+The faces are synthetic: positions drawn with the spread of real ones, beside real faces' patch maps and crops.
+`--only` picks among identify, search and group. `--shrink 10` uses a tenth of the faces. It needs 4 GB of disk.
 """
 
-import itertools
-import multiprocessing
-import resource
-import sys
+import os
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from facegraph._support.arrays import Floats, Ints
-from facegraph._workers.threads import cores
+from benchmarks.gallery_clustering import bcubed
 from benchmarks.support.datasets import lfw_halves
-from facegraph.faces.choice import central_face
+from benchmarks.support.galleries import Synthesiser, family_of, real_pairs
+from facegraph.faces.detection import detect
 from facegraph.faces.face import Face
-from facegraph.gallery import Gallery, plan_enrolment
-from facegraph.gallery.records import pack
-from facegraph.gallery.store import Store
-from facegraph.methods.fused import load_fused
+from facegraph.gallery import Gallery
+from facegraph.methods import search_method
+from facegraph.methods.protocol import quality_of, rough_score, template_of
 
-PROBES = 100
-
-
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+_PROBES = 100
+Pairs = list[tuple[Face, Face]]
 
 
-class Stopwatch:
-    def __init__(self) -> None:
-        self._started = time.perf_counter(), time.process_time()
-
-    def __str__(self) -> str:
-        wall, processor = time.perf_counter() - self._started[0], time.process_time() - self._started[1]
-        return f"{wall:.2f} s ({processor:.2f} s of this process's CPU time)"
-
-
-def apart(work: Callable[..., None], *arguments: object) -> None:
-    process = multiprocessing.get_context("spawn").Process(target=work, args=arguments)
-    process.start()
-    process.join()
-    if process.exitcode:
-        sys.exit(process.exitcode)
+@contextmanager
+def timed(what: str, repeats: int = 1) -> Iterator[None]:
+    wall, processor = time.perf_counter(), time.process_time()
+    yield
+    seconds = ((time.perf_counter() - wall) / repeats, (time.process_time() - processor) / repeats)
+    shown = [f"{each:.2f} s" if seconds[0] >= 0.5 else f"{each * 1000:.2f} ms" for each in seconds]
+    print(f"{what}: {shown[0]} ({shown[1]} of CPU time)", flush=True)
 
 
-def real_pairs(data: Path, count: int) -> list[tuple[Face, Face]]:
-    people = [photos for photos in lfw_halves(data / "lfw")[1].values() if len(photos) > 1][:count]
-    return [(a, b) for photos in people if (a := central_face(photos[0])) and (b := central_face(photos[1]))]
+def identify(data: Path, pairs: Pairs, folder: Path, shrink: int) -> None:
+    """What naming adds to describing, for small photos among 2,000 people."""
+    method, synthesiser, people = search_method(), Synthesiser(pairs), np.arange(2000)
+    photos = [own[0] for own in lfw_halves(data / "lfw")[1].values()][: 1000 // shrink]
+    with Gallery(folder / "known.db") as gallery:
+        synthesiser.add(gallery, synthesiser.positions(people, 0), people + 1)
+        for number, (known, _) in enumerate(pairs):
+            gallery.enroll(f"Real {number}", known)
+        gallery.identify(photos[0])
+        with timed("Describing a 250 x 250 photo", len(photos)):
+            for face in (face for photo in photos for face in detect(photo)):
+                template_of(face, method), quality_of(face, method)
+        with timed("Naming it among 2,000 people and more", len(photos)):
+            for _ in gallery.identify_all(photos):
+                pass
 
 
-def synthetic_positions(pairs: list[tuple[Face, Face]], people: Ints) -> Floats:
-    """Gaussian, with the real pairs' covariance between people and within one person."""
-    first, second = (np.array([load_fused().position(pair[side]) for pair in pairs]) for side in (0, 1))
-    random = np.random.default_rng(0)
-    within = np.cov((first - second).T) / 2
-
-    def draw(covariance: Floats, count: int) -> Floats:
-        variances, axes = np.linalg.eigh(covariance)
-        root = (axes * np.sqrt(variances.clip(0))).astype(np.float32)
-        return np.asarray(random.standard_normal((count, len(root)), np.float32) @ root.T)
-
-    positions = draw(np.cov(first.T) - within, people.max() + 1)[people] + draw(within, len(people)) + first.mean(0)
-    positions[:, -1] = positions[:, -1].clip(first[:, -1].min())
-    return np.asarray(positions)
-
-
-def fill(path: Path, positions: Floats, donors: list[Face], named: bool, complete: Ints) -> None:
-    """Only the faces in `complete` get a template. Face n borrows the rest of its row from donor n."""
-    records = [pack(face, 1, load_fused()) for face in donors]
-    store = Store(path, create=True)
-    with store.writing(), store.connection() as connection:
-        if named:
-            names = ((face + 1, str(face), str(face)) for face in range(len(positions)))
-            connection.executemany("INSERT INTO people VALUES (?, ?, ?)", names)
-        else:
-            files = ((f"/archive/{face}.jpg".encode(), face.to_bytes(32)) for face in range(len(positions)))
-            connection.executemany("INSERT INTO files VALUES (?, ?, '')", files)
-        connection.executemany(
-            "INSERT INTO faces VALUES (NULL, ?, ?, ?, ?, ?, NULL, 1, 0, 0, 99, 99, 0, 1)",
-            (
-                (face + 1 if named else None, model, position.tobytes(), quality, face.to_bytes(32))
-                for face, (position, (*_, (model, _, quality, _))) in enumerate(
-                    zip(positions, itertools.cycle(records))
-                )
-            ),
-        )
-        for face in complete.tolist():
-            rest = records[face % len(records)].description.template[positions.shape[1] :]
-            connection.execute(
-                "INSERT INTO templates VALUES (?, ?)", (face + 1, np.r_[positions[face], rest].tobytes())
-            )
-        connection.execute("INSERT INTO crops VALUES (1, ?, ?)", records[0].crop)
-    store.close()
-
-
-def enroll(data: Path, folder: Path) -> None:
-    watch, peaks = Stopwatch(), []
-    with Gallery(folder / "lfw.db") as gallery:
-        entries = plan_enrolment(data / "lfw")
-        for done, _ in enumerate(gallery.enroll_all(entries), 1):
-            if done in (1000, len(entries) // 2, len(entries)):
-                peaks.append(f"{peak_megabytes():.0f} MB after {done:,}")
-        print(f"Enrolling {len(entries):,} photos on {cores()} cores: {watch}; peak {', '.join(peaks)}")
-        print(f"  {sum(gallery.photo_counts().values()):,} faces, {(folder / 'lfw.db').stat().st_size / 1e6:.0f} MB")
-        watch = Stopwatch()
-        list(gallery.enroll_all(entries))
-        print(f"  again, unchanged: {watch}")
-        watch = Stopwatch()
-        gallery.forget(entries[0].name)
-        print(f"  forgetting one person: {watch}")
-
-
-def make_million(data: Path, folder: Path) -> None:
-    """Real faces lie among the synthetic ones. To save disk space, only a probe's 256 nearest faces have a template."""
-    pairs = real_pairs(data, 400)
-    positions = synthetic_positions(pairs, np.arange(10**6))
-    positions[: len(pairs)] = [load_fused().position(pair[0]) for pair in pairs]
-    probes = np.array([load_fused().position(pair[1]) for pair in pairs[:PROBES]])
-    squares = np.einsum("ij,ij->i", positions[:, :-1], positions[:, :-1])
-    distances = squares + (probes[:, :-1] ** 2).sum(1, keepdims=True) - 2 * probes[:, :-1] @ positions[:, :-1].T
-    distances /= positions[:, -1]
-    nearest = np.array([row.argpartition(256)[:256] for row in distances])
-    np.save(folder / "nearest.npy", nearest)
-    fill(folder / "million.db", positions, [pair[0] for pair in pairs], True, np.unique(nearest))
-
-
-def search(data: Path, folder: Path) -> None:
-    fused, probes = load_fused(), [pair[1] for pair in real_pairs(data, 2 * PROBES)[:PROBES]]
-    templates = [fused.describe(probe) for probe in probes]
-    fused.score(*templates[:2])
-    watch = Stopwatch()
+def search(_: Path, pairs: Pairs, folder: Path, shrink: int) -> None:
+    """Real faces lie among the synthetic ones, and every face is a person. Only those near a probe have a template."""
+    method, synthesiser, people = search_method(), Synthesiser(pairs), np.arange(10**6 // shrink)
+    positions, probes = synthesiser.positions(people, 0), [probe for _, probe in pairs[:_PROBES]]
+    known, sought = (
+        np.array([method.position(template_of(pair[side], method)) for pair in pairs[:_PROBES]]) for side in (0, 1)
+    )
+    positions[:: len(positions) // _PROBES][: len(known)] = known
+    scores = rough_score(sought, positions)
     with Gallery(folder / "million.db") as gallery:
+        near = {place for row in scores for place in row.argpartition(-500)[-500:].tolist()}
+        synthesiser.add(gallery, positions, people + 1, near)
         gallery.identify(probes[0])
-        print(f"A million faces: opened and first answer in {watch}")
-        watch = Stopwatch()
-        best = [gallery.identify(probe)[0].candidates[0].name for probe in probes]
-        print(f"  {PROBES} faces searched in {watch}; peak {peak_megabytes():.0f} MB")
-    store, agree = Store(folder / "million.db"), 0
-    for name, template, nearest in zip(best, templates, np.load(folder / "nearest.npy").tolist(), strict=True):
-        blobs = [store.value("SELECT template FROM templates WHERE face = ?", face + 1) for face in nearest]
-        scores = [fused.score(template, np.frombuffer(blob, template.dtype).copy()) for blob in blobs]
-        agree += name == str(nearest[np.argmax(scores)])
-    print(f"  best candidate as in an exhaustive NumPy scan with full scores for its 256 nearest: {agree} of {PROBES}")
+    with Gallery(folder / "million.db") as gallery:
+        with timed(f"Opening {len(people):,} faces, to the first answer"):
+            gallery.identify(probes[0])
+        with timed("Naming a face among them", len(probes)):
+            for probe in probes:
+                gallery.identify(probe)
+        found = [gallery._workspace.codes(method).named.nearest(position[None], 1).faces[0, 0] for position in sought]
+    exact = scores.argmax(1) + 1
+    print(f"  the nearest face is that of an exact scan for {(exact == found).sum()} of {len(probes)} probes")
 
 
-def make_archive(data: Path, folder: Path) -> None:
-    """As in a family's archive, a few people have thousands of faces, and most have one."""
-    pairs, ranks = real_pairs(data, 400), np.arange(1, 50_001)
-    people = np.random.default_rng(0).choice(len(ranks), 150_000, p=1 / ranks / (1 / ranks).sum())
-    donors = [pair[0] for pair in pairs]
-    fill(folder / "archive.db", synthetic_positions(pairs, people), donors, False, np.arange(len(people)))
-
-
-def cluster(_: Path, folder: Path) -> None:
-    watch = Stopwatch()
+def group(_: Path, pairs: Pairs, folder: Path, shrink: int) -> None:
+    synthesiser, owners, later = Synthesiser(pairs), family_of(150_000 // shrink), family_of(2000, seed=1)
+    with Gallery(None) as warm:  # loads the kernels
+        synthesiser.add(warm, synthesiser.positions(later, 2), later * 0)
+        warm.organise()
     with Gallery(folder / "archive.db") as gallery:
-        groups = gallery.cluster()
-        print(f"Grouping {gallery.count_indexed():,} faces: {watch}; peak {peak_megabytes():.0f} MB")
-    print(f"  {len(groups):,} groups, the largest of {len(groups[0].faces):,} faces")
+        synthesiser.add(gallery, synthesiser.positions(owners, 0), owners * 0, {0})
+        with timed(f"Grouping {len(owners):,} faces"):
+            groups = gallery.cluster()
+        numbers = {face.id: one.number for one in groups for face in one.faces}
+        ids = np.array(list(numbers))
+        figures = bcubed(np.array(list(numbers.values())), owners[ids - 1])
+        print(f"  {len(groups):,} groups; precision {figures[0]:.3f}, recall {figures[1]:.3f}")
+        for one in groups[: 2000 // shrink]:
+            gallery.label([face.id for face in one.faces[::2]], f"Person {one.number}")
+        with timed(f"Suggesting for {2000 // shrink:,} people at once"):
+            gallery.organise()
+        with timed("Storing, grouping and suggesting for 1,000 more photos"):
+            synthesiser.add(gallery, synthesiser.positions(later, 1), later * 0)
+            gallery.organise()
+        lists(gallery, groups[0].faces[1].id, f"Person {groups[0].number}")
 
 
-def main(data: Path, only: list[str] | None = None) -> None:
-    parts: dict[str, list[Callable[[Path, Path], None]]] = {
-        "enroll": [enroll],
-        "search": [make_million, search],
-        "cluster": [make_archive, cluster],
+def lists(gallery: Gallery, face: int, name: str) -> None:
+    """For the most photographed person."""
+    calls: dict[str, Callable[[], object]] = {
+        "A label, and the suggestions after it": lambda: (gallery.label(face, name), gallery.suggestions(limit=100)),
+        "The groups": partial(gallery.groups, limit=50),
+        "The people": gallery.persons,
+        "The counts": gallery.counts,
+        "A person's faces": partial(gallery.faces_of, name, limit=100),
+        "Two people together": partial(gallery.together, [name, gallery.people()[1]], limit=100),
     }
-    for part in only or parts:
-        with tempfile.TemporaryDirectory() as scratch:
-            for step in parts[part]:
-                if step is enroll:  # inside a process pool, a batch starts no workers
-                    step(data, Path(scratch))
-                else:
-                    apart(step, data, Path(scratch))
+    for what, call in calls.items():
+        with timed(what):
+            call()
+
+
+def main(data: Path, only: list[str] | None = None, shrink: int = 1) -> None:
+    pairs = real_pairs(data)
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    for part in (identify, search, group):
+        if not only or part.__name__ in only:
+            with tempfile.TemporaryDirectory() as scratch:
+                part(data, pairs, Path(scratch), shrink)

@@ -1,6 +1,5 @@
 """Galleries to measure on: of real faces that are described once, and of any number of synthetic ones."""
 
-import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,7 @@ from facegraph.gallery import Gallery
 from facegraph.gallery.archive.pictures import store_reading
 from facegraph.gallery.describing import Reading, read_faces
 from facegraph.gallery.storage.photos import save_file
-from facegraph.gallery.storage.records import HALF, code_of
+from facegraph.gallery.storage.records import HALF, Points, codes_of, points_of
 from facegraph.methods import search_method
 
 _DONORS = 400
@@ -67,7 +66,7 @@ class Synthesiser:
         self.donors = [record for record in sides[0] if record.description.views().qualities[0].recognisable]
         self._views = [record.description.views() for record in self.donors]
         first, second = (np.array([method.position(one.description.views()[0][0]) for one in side]) for side in sides)
-        self._own = np.array([method.position(views.templates[0]) for views in self._views])
+        self._own, self._qualities, self._lighting = points_of(self._views, method)
         directions = [side[:, :-1] / np.linalg.norm(side[:, :-1], axis=1, keepdims=True) for side in (first, second)]
         self._likeness = float(np.einsum("ij,ij->i", *directions).mean())
         # A few hundred faces overstate the main axes, so their variances are evened out until strangers spread as
@@ -86,7 +85,10 @@ class Synthesiser:
         for start in range(0, len(people), _AT_ONCE):
             part = people[start : start + _AT_ONCE]
             noise = random.standard_normal((len(part), shape[1]), np.float32) * (1 / self._likeness - 1) ** 0.5
-            vectors, like = (looks[part] + noise) @ self._root, self._own[random.integers(len(self._own), size=len(part))]
+            vectors, like = (
+                (looks[part] + noise) @ self._root,
+                self._own[random.integers(len(self._own), size=len(part))],
+            )
             vectors *= (np.linalg.norm(like[:, :-1], axis=1) / np.linalg.norm(vectors, axis=1))[:, None]
             positions[start : start + _AT_ONCE] = np.c_[vectors, like[:, -1]]
         return positions
@@ -98,7 +100,9 @@ class Synthesiser:
         """
         store = gallery._store
         gallery._workspace.use(self._method, self.donors[0].description)
-        first_face, first_photo = (store.value(f"SELECT coalesce(max(id), 0) + 1 FROM {t}") for t in ("faces", "photos"))
+        first_face, first_photo = (
+            store.value(f"SELECT coalesce(max(id), 0) + 1 FROM {t}") for t in ("faces", "photos")
+        )
         for start in range(0, len(positions), _AT_ONCE):
             places = range(start, min(start + _AT_ONCE, len(positions)))
             photos = range(first_photo + start // _FACES_A_PHOTO, first_photo + places[-1] // _FACES_A_PHOTO + 1)
@@ -107,20 +111,29 @@ class Synthesiser:
                 store.run_for_each("INSERT OR IGNORE INTO people (id, name, key) VALUES (?1, ?2, ?2)", people)
                 dated = ((photo, f"{1950 + photo * 7919 % 75}-06-01T12:00:00") for photo in photos)
                 store.run_for_each("INSERT INTO photos VALUES (?, 1, ?, 250, 250)", dated)
-                store.run_for_each("INSERT INTO files VALUES (?, ?, '', 0)", ((b"/archive/%d.jpg" % n, n) for n in photos))
-                faces, crops, codes = [], [], []
-                for place, donor in zip(places, itertools.cycle(range(len(self.donors)))):
-                    face, record, ([template], [quality]) = first_face + place, self.donors[donor], self._views[donor]
+                store.run_for_each(
+                    "INSERT INTO files VALUES (?, ?, '', 0)", ((b"/archive/%d.jpg" % n, n) for n in photos)
+                )
+                faces, crops, donors = [], [], np.array(places) % len(self.donors)
+                codes = codes_of(
+                    Points(positions[start : places.stop], self._qualities[donors], self._lighting[donors])
+                )
+                for place, donor in zip(places, donors.tolist(), strict=True):
+                    face, record, ([template], _) = first_face + place, self.donors[donor], self._views[donor]
                     photo, number = divmod(place, _FACES_A_PHOTO)
                     faces.append((face, first_photo + photo, number + 1, *record.box, int(names[place]) or None))
-                    codes.append((face, code_of(positions[place], quality)))
                     if complete is None or place in complete:
                         self._method.position(template)[:] = positions[place]
-                        crops.append((face, record.description.qualities, template.astype(HALF).tobytes(), *record.crop))
+                        crops.append(
+                            (face, record.description.qualities, template.astype(HALF).tobytes(), *record.crop)
+                        )
                 columns = "id, photo, number, x, y, width, height, person, page, in_index, digest"
                 store.run_for_each(f"INSERT INTO faces ({columns}) VALUES ({'?, ' * 8}1, 1, x'')", faces)
                 store.run_for_each("INSERT INTO crops VALUES (?, ?, ?, ?, ?)", crops)
-                store.run_for_each("REPLACE INTO unpacked VALUES (?, ?)", codes)
+                store.run_for_each(
+                    "REPLACE INTO unpacked VALUES (?, ?)",
+                    ((row[0], code.tobytes()) for row, code in zip(faces, codes, strict=True)),
+                )
 
 
 def family_of(faces: int, seed: int = 0, people: int = 50_000) -> Ints:

@@ -52,7 +52,9 @@ def save(tmp_path):
 @pytest.fixture
 def archive(gallery, lay_out):
     """A gallery with five indexed photos of each of three people, at in/PERSON-PHOTO.png."""
-    gallery.index(lay_out({f"in/{one}-{photo}.png": (one, photo) for one in (2, 6, 30) for photo in range(1, 6)}) / "in")
+    gallery.index(
+        lay_out({f"in/{one}-{photo}.png": (one, photo) for one in (2, 6, 30) for photo in range(1, 6)}) / "in"
+    )
     return gallery
 
 
@@ -68,7 +70,8 @@ def other_model(monkeypatch):
 
     def change():
         old = search_method()
-        monkeypatch.setattr(type(old), "place", lambda *given, place=type(old).place: _mirrored(place(*given)))
+        place = type(old).place
+        monkeypatch.setattr(type(old), "place", lambda *given: _mirrored(place(*given)))
         new = replace(old)
         vars(new).update(key="another", calibration=replace(old.calibration, method_key="another"))
         monkeypatch.setattr("facegraph.methods.fused._load", lambda _: new)

@@ -27,5 +27,7 @@ with tempfile.TemporaryDirectory() as scratch, Gallery(target) as gallery:
     gallery.label(gallery.stored_photo(root / "s5/1.png").faces[0].id, ignore=True)
 connection = sqlite3.connect(target, isolation_level=None)
 connection.create_function("moved", 1, lambda path: path and path.replace(os.fsencode(root), b"/archive"))
-connection.executescript("UPDATE faces SET source = moved(source); UPDATE files SET path = moved(path), stamp = ''; VACUUM")
+connection.executescript(
+    "UPDATE faces SET source = moved(source); UPDATE files SET path = moved(path), stamp = ''; VACUUM"
+)
 connection.close()

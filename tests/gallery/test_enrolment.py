@@ -25,7 +25,9 @@ def test_again_skips_by_content_and_adds_new_content(gallery, lay_out, decoded):
 
 
 def test_a_reused_file_name_loses_no_face_and_a_stranger_is_noticed(gallery, lay_out):
-    results = [gallery.enroll("Ada", lay_out({"capture.png": face}) / "capture.png") for face in ((2, 1), (2, 4), (10, 1))]
+    results = [
+        gallery.enroll("Ada", lay_out({"capture.png": face}) / "capture.png") for face in ((2, 1), (2, 4), (10, 1))
+    ]
     assert [result.outcome for result in results] == ["added"] * 3
     assert gallery.photo_counts() == {"Ada": 3}
     assert "does not look like" in results[2].notices[0]

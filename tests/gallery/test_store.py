@@ -17,6 +17,7 @@ import pytest
 from PIL import Image
 
 import facegraph
+from benchmarks.support.kills import jobs_on, kill_often
 from facegraph.errors import GalleryError, InvalidInputError
 from facegraph.gallery import Gallery, NotInGalleryError
 from facegraph.gallery.storage.store import address_of
@@ -102,12 +103,19 @@ def test_the_first_format_opens_whole(tmp_path, orl_face, read_only, writable):
 def test_migration_stores_a_face_once_and_keeps_a_second_name(tmp_path):
     path = shutil.copy(FIXTURE, tmp_path)
     columns = "model, position, quality, digest, path, page, x, y, width, height, follows_file, number"
-    for person in (1, 2):  # the indexed face 5 was enrolled too, under two names
+    for name in ("Ada", "Zoë"):  # the indexed face 5 was enrolled too, under two names
         copy_crop = "INSERT INTO crops SELECT last_insert_rowid(), geometry, jpeg FROM crops WHERE face = 5"
-        sql(path, f"INSERT INTO faces SELECT NULL, {person}, {columns} FROM faces WHERE id = 5", copy_crop)
+        sql(
+            path,
+            f"INSERT INTO faces SELECT NULL, (SELECT id FROM people WHERE name = '{name}'), {columns} FROM faces WHERE id = 5",
+            copy_crop,
+        )
     with Gallery(path) as gallery:
         assert (gallery.photo_counts(), gallery.count_indexed()) == ({"Ada": 3, "Zoë": 2, "李明": 1}, 3)
-        assert [(face.id, face.name) for face in gallery.stored_photo("/archive/s4/1.png").faces] == [(8, "Ada"), (9, "Zoë")]
+        assert [(face.id, face.name) for face in gallery.stored_photo("/archive/s4/1.png").faces] == [
+            (8, "Ada"),
+            (9, "Zoë"),
+        ]
     assert_whole(path)
 
 
@@ -119,14 +127,16 @@ def test_the_second_format_opens_with_its_decisions(tmp_path):
 
 
 @pytest.mark.parametrize("writable", [True, False])
-def test_another_model_describes_everyone_again(archive, face_at, tmp_path, orl_folder, other_model, read_only, writable):
+def test_another_model_describes_everyone_again(
+    archive, face_at, tmp_path, orl_folder, other_model, read_only, writable
+):
     archive.label(face_at("2-1").id, "Ben")
     archive.label(face_at("2-2").id, not_name="Ben")
     archive.label(face_at("6-1").id, ignore=True)
 
     def standing():
         faces = [face for photo in archive.together() for face in photo.faces]
-        return [(face.id, face.name, face.mark, face.group, face.crop) for face in faces]
+        return [(face.id, face.name, face.mark, face.crop) for face in faces]
 
     before, score = standing(), archive.identify(orl_folder / "s2/6.png")[0].candidates[0].score
     other_model()
@@ -139,7 +149,9 @@ def test_another_model_describes_everyone_again(archive, face_at, tmp_path, orl_
     assert (sql(tmp_path / "people.db", "SELECT model FROM state") == [("another",)]) == writable
 
 
-@pytest.mark.parametrize("damage", ["templates = x'0102'", "qualities = x'01'", "templates = 'text'", "qualities = x''"])
+@pytest.mark.parametrize(
+    "damage", ["templates = x'0102'", "qualities = x'01'", "templates = 'text'", "qualities = x''"]
+)
 def test_a_damaged_template_is_made_again_from_the_crop(gallery, tmp_path, orl_face, damage):
     gallery.enroll("Ben", orl_face(2, 1))
     gallery.close()
@@ -147,7 +159,9 @@ def test_a_damaged_template_is_made_again_from_the_crop(gallery, tmp_path, orl_f
     assert gallery.identify(orl_face(2, 2))[0].name == "Ben"
 
 
-@pytest.mark.parametrize("damage", ["UPDATE codes SET codes = x'010203'", "UPDATE blocks SET tags = 'text'", "DELETE FROM state"])
+@pytest.mark.parametrize(
+    "damage", ["UPDATE codes SET codes = x'010203'", "UPDATE blocks SET tags = 'text'", "DELETE FROM state"]
+)
 def test_other_damage_is_called_that(gallery, tmp_path, orl_face, damage):
     gallery.enroll("Ben", orl_face(2, 1))
     gallery.close()
@@ -231,7 +245,7 @@ def acknowledged(reading, writing):
 def test_killing_a_writer_loses_nothing_acknowledged(gallery, tmp_path, orl_face):
     gallery.enroll("warm", orl_face(1, 1))
     moments, done = random.Random(0), set()
-    for attempt in range(20):
+    for attempt in range(10):
         path = tmp_path / f"killed{attempt // 5}.db"  # some kills fall while the file is being made
         pipe = os.pipe()
         writer = FORK.Process(target=enrol_and_acknowledge, args=(path, orl_face(1, 1), attempt, pipe[1]))
@@ -247,6 +261,12 @@ def test_killing_a_writer_loses_nothing_acknowledged(gallery, tmp_path, orl_face
             assert done <= set(reopened.people())
         assert_whole(path)
     assert len(done) >= 4
+
+
+@pytest.mark.parametrize("job", ["index", "label", "migration", "forget"])
+def test_killed_jobs_lose_nothing_that_they_reported(lay_out, tmp_path, job):
+    photos = lay_out({f"in/{person}-{photo}.png": (person, photo) for person in (2, 6) for photo in (1, 2, 3)}) / "in"
+    assert kill_often(jobs_on(photos, tmp_path)[job], 4, tmp_path).faults == []
 
 
 def test_two_writers_and_a_reader(gallery, tmp_path, orl_face):

@@ -1,7 +1,7 @@
 """An open gallery: its file, and what is kept in memory in step with that file and with the model in use."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -16,9 +16,9 @@ from facegraph.gallery.storage import faces as face_rows
 from facegraph.gallery.storage.blocks import block_count, changed_blocks
 from facegraph.gallery.storage.faces import StoredFace, stored_faces, stored_views
 from facegraph.gallery.storage.people import confirmed_faces
-from facegraph.gallery.storage.records import Description, Views, describe, views_of
+from facegraph.gallery.storage.records import Description, Points, Views, describe, points_of, views_of
 from facegraph.gallery.storage.store import Store
-from facegraph.methods.protocol import Method, SearchMethod, Template, quality_of, rough_score, template_of
+from facegraph.methods.protocol import Method, SearchMethod, quality_of, template_of
 
 _KEPT_BYTES = 128 * 2**20
 _KEPT_PEOPLE = 4096
@@ -31,7 +31,7 @@ class Workspace:
 
     def clear(self) -> None:
         with self.store.locked():
-            self._codes, self._model, self._changes = Codes(0), "", -1
+            self._codes, self._model, self._changes = Codes(0, 0), "", -1
             self._references: dict[int, References] = {}
             self._views: dict[tuple[str, int], Views] = {}
 
@@ -65,7 +65,7 @@ class Workspace:
             state = self.store.state()
             if self._model != state.model:
                 self.clear()
-                self._codes, self._model = Codes(state.code_bytes), state.model or ""
+                self._codes, self._model = Codes(state.code_bytes, state.lighting_values), state.model or ""
             if self._changes != state.changes:
                 try:
                     blocks = changed_blocks(connection, self._changes)
@@ -84,7 +84,7 @@ class Workspace:
             if not (faces := stored_faces(self.store, chosen)):
                 return None
             ids = np.array([face.id for face in faces])
-            found = References.of(faces, codes.positions(ids), codes.qualities[ids], method.calibration)
+            found = References.of(faces, codes.points(ids), method)
             if len(kept) < _KEPT_PEOPLE and codes is self._codes:
                 kept[person] = found
         return found
@@ -94,21 +94,9 @@ class Workspace:
         each = [self._views_of(face, method) for face in faces]
         return Views([one for views in each for one in views[0]], [one for views in each for one in views[1]])
 
-    def remainders(self, pairs: Iterable[Sequence[int]], method: SearchMethod) -> list[float]:
-        """For each pair of face ids, what the full score adds to the rough one. It is mostly a loss for alike light."""
-
-        @cache
-        def template(face: int) -> Template | None:
-            views = stored_views(self.store, face, method.key) or self.views(stored_faces(self.store, [face]), method)
-            return next(iter(views.templates), None)
-
-        def remainder(a: Template | None, b: Template | None) -> float:
-            if a is None or b is None:
-                return 0.0
-            return method.score(a, b) - float(rough_score(method.position(a), method.position(b)))
-
-        with self.store.reading():
-            return [remainder(template(one), template(other)) for one, other in pairs]
+    def points(self, faces: Sequence[Face | StoredFace], method: SearchMethod) -> Points:
+        """A row for each face, without the rounding of the codes."""
+        return points_of([self._views_of(face, method) for face in faces], method)
 
     def _views_of(self, face: Face | StoredFace, method: Method) -> Views:
         if isinstance(face, Face):

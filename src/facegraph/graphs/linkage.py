@@ -10,8 +10,8 @@ from facegraph._support.jit import summing_kernel
 
 # Given every node's group and E x 2 pairs of groups, how unlike each pair is.
 MergeCost = Callable[[Ints, Ints], Floats]
-# Given pairs of groups that are about to merge, cheapest first, and their costs, which of them may.
-Confirm = Callable[[Ints, Floats], Bools]
+# Given pairs of groups that are about to merge, cheapest first, which of them may.
+Confirm = Callable[[Ints], Bools]
 
 _DWARFS = 32
 
@@ -28,7 +28,7 @@ def agglomerate(groups: Ints, edges: Ints, cost_of: MergeCost, limit: float, con
     costs = cost_of(groups, pairs) if len(pairs) else np.empty(0)
     while len(chosen := _choose(groups, pairs, costs, limit)):
         if confirm is not None:
-            allowed = confirm(pairs[chosen], costs[chosen])
+            allowed = confirm(pairs[chosen])
             costs[chosen[~allowed]] = np.inf
             chosen = chosen[allowed]
         groups = _merged(groups, pairs[chosen])
@@ -71,6 +71,13 @@ def group_means(values: Floats, groups: Ints, pairs: Ints) -> tuple[Floats, Ints
     rows = places[groups[members]]
     shares = (1 / np.bincount(rows)[rows]).astype(np.float32)
     return csr_array((shares, (rows, members)), (places[-1] + 1, len(groups))) @ values, places[pairs]
+
+
+def sampled_members(groups: Ints, pairs: Ints, shares: Floats) -> Ints:
+    """E x 2 x S nodes: for each group of each pair, the members that stand at these `shares` of it, from 0 to 1."""
+    members, sizes = groups.argsort(kind="stable"), np.bincount(groups)
+    starts = sizes.cumsum() - sizes
+    return np.asarray(members[starts[pairs][..., None] + (sizes[pairs][..., None] * shares).astype(int)])
 
 
 @summing_kernel

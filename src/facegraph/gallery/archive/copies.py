@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from facegraph._support.arrays import Floats, Ints
+from facegraph._support.arrays import Ints
 from facegraph.gallery.search.codes import Codes, Nearest
 from facegraph.gallery.storage import decisions
 from facegraph.gallery.storage.faces import StoredFace, delete_faces, source_of, stored_faces, with_copies
 from facegraph.gallery.storage.photos import files_of
+from facegraph.gallery.storage.records import Points
 from facegraph.gallery.storage.store import Store
 from facegraph.gallery.workspace import Workspace
 from facegraph.methods.sets import are_copies
@@ -14,8 +15,8 @@ from facegraph.methods.sets import are_copies
 _PAIRS_AT_ONCE = 64
 
 
-def is_copy(position: Floats, other: Floats) -> bool:
-    return bool(are_copies(position[None], other[None])[0, 0])
+def is_copy(one: Points, other: Points) -> bool:
+    return bool(are_copies(one.positions, other.positions).all())
 
 
 def link_copies(workspace: Workspace, codes: Codes, faces: Ints, neighbours: Nearest) -> list[int]:

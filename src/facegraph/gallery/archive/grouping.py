@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 from numbers import Real
 
 import numpy as np
@@ -63,16 +62,7 @@ def group_faces(workspace: Workspace, method: SearchMethod, settings: tuple[floa
     settled = {group for group, size in sizes.items() if group and (size > 1 or group in fixed)}
     labels = np.arange(len(ids))
     if len(ids):
-        labels = merge_faces(
-            loosened,
-            codes.positions(ids),
-            codes.qualities[ids],
-            edges,
-            settled,
-            rate,
-            calibration,
-            partial(workspace.remainders, method=method),
-        )
+        labels = merge_faces(loosened, codes.points(ids), edges, settled, rate, method, calibration)
     with store.writing(derived=True):
         # Whatever a user or another program has regrouped meanwhile stays as they left it.
         now = {member.face: member.group for member in group_rows.with_their_groups(store, ids)}

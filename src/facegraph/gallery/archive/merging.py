@@ -1,29 +1,26 @@
 """The rule by which faces join into groups: average linkage over each face's nearest neighbours."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
 
 from facegraph._support.arrays import Bools, Floats, Ints
 from facegraph.calibration.model import Calibration
-from facegraph.gallery.search.codes import MOST_LOST
 from facegraph.gallery.storage.groups import Member
+from facegraph.gallery.storage.records import Points
 from facegraph.gallery.storage.suggestions import NEAR_CERTAIN
-from facegraph.graphs.linkage import agglomerate, group_means, pair_products
-from facegraph.methods.protocol import rough_score
-
-# For pairs of face ids, what the full score adds to the rough one.
-Remainders = Callable[[Iterable[Sequence[int]]], list[float]]
+from facegraph.graphs.linkage import agglomerate, group_means, pair_products, sampled_members
+from facegraph.methods.protocol import SearchMethod, rough_score
 
 # These were chosen on LFW's fitting half, WIDER's training photos and FairFace's training crops.
 # How many strangers, were all of one demographic group, may score high enough to join a face.
-STRANGERS_A_FACE = 0.1
+STRANGERS_A_FACE = 0.7
 LAXEST_RATE = 1e-4
 # A group's mean is short where its faces vary. 0 leaves it so, which is plain average linkage, and 1 restores it.
-RESTORED_LENGTH = 0.5
-_PAIRS_SCORED = 3
+RESTORED_LENGTH = 0.8
+_SAMPLED = np.array([0.17, 0.5, 0.83])
+_PAIRS_AT_ONCE = 2**14
 _REACH = 100  # a pair of faces proposes a merge up to this many times the merging rate
 _LOOSENESS_DECADES = 6  # a looseness of 1.5 makes the merging rate a thousand times laxer
 
@@ -40,13 +37,12 @@ def edge_floor(rate: float, calibration: Calibration) -> float:
 
 def merge_faces(
     members: Sequence[Member],
-    positions: Floats,
-    qualities: Floats,
+    points: Points,
     edges: Ints,
     settled: set[int],
     rate: float,
+    method: SearchMethod,
     calibration: Calibration,
-    remainders: Remainders,
 ) -> Ints:
     """Each member's group, numbered by the place of one of its members.
 
@@ -54,9 +50,9 @@ def merge_faces(
     """
     first: dict[int, int] = {}
     groups = np.array([first.setdefault(one.group, at) if one.group else at for at, one in enumerate(members)])
-    size = positions.shape[1] - 1
+    positions, size = points.positions, points.positions.shape[1] - 1
     lengths = np.sqrt(np.einsum("ij,ij->i", positions[:, :size], positions[:, :size]))
-    traits = np.c_[lengths, qualities].astype(np.float32)
+    traits = np.c_[lengths, points.qualities].astype(np.float32)
 
     def cost_of(groups: Ints, pairs: Ints) -> Floats:
         (means, places), (mean_traits, _) = group_means(positions, groups, pairs), group_means(traits, groups, pairs)
@@ -64,15 +60,23 @@ def merge_faces(
         restored = (mean_traits[:, 0] / np.maximum(own, 1e-9)) ** RESTORED_LENGTH
         scores = pair_products(means, places, size) * restored[places].prod(1) - means[:, size][places].sum(1)
         costs = calibration.threshold(rate) - scores
-        # Poor photos of strangers score alike, and would gather into groups of their own.
+        # Strangers score alike in poor photos and in one light, and would gather into groups of their own.
         close = np.flatnonzero(costs < 0)
-        for part in np.array_split(close, len(close) // 2**14 + 1):
-            flaws = mean_traits[places[part], 1:]
-            costs[part] = calibration.threshold(rate, flaws[:, 0], flaws[:, 1]) - scores[part]
+        samples = sampled_members(groups, pairs[close], _SAMPLED)
+        for start in range(0, len(close), _PAIRS_AT_ONCE):
+            part, light = (
+                close[start : start + _PAIRS_AT_ONCE],
+                points.lighting[samples[start : start + _PAIRS_AT_ONCE]],
+            )
+            flaws, losses = mean_traits[places[part], 1:], method.lighting_loss(light[:, 0], light[:, 1]).mean(1)
+            costs[part] = calibration.threshold(rate, flaws[:, 0], flaws[:, 1]) - scores[part] + losses
         return np.asarray(costs)
 
-    rules = _Rules(members, groups, positions, settled, float(calibration.threshold(NEAR_CERTAIN)), remainders)
-    return agglomerate(groups, edges, cost_of, 0.0, rules.admit)
+    def is_certain(a: int, b: int) -> bool:
+        score = rough_score(positions[a], positions[b]) - method.lighting_loss(*points.lighting[[a, b]])
+        return bool(calibration.false_match_rate(score, *points.qualities[[a, b]]) <= NEAR_CERTAIN)
+
+    return agglomerate(groups, edges, cost_of, 0.0, _Rules(members, groups, settled, is_certain).admit)
 
 
 @dataclass
@@ -85,18 +89,12 @@ class _Holdings:
 
 
 class _Rules:
-    """What rough scores do not outweigh: the full score, users' decisions, and that a person is in a photo once."""
+    """What no score outweighs: users' decisions, and that one person appears once in a photo."""
 
     def __init__(
-        self,
-        members: Sequence[Member],
-        groups: Ints,
-        positions: Floats,
-        settled: set[int],
-        certain: float,
-        remainders: Remainders,
+        self, members: Sequence[Member], groups: Ints, settled: set[int], is_certain: Callable[[int, int], bool]
     ) -> None:
-        self._members, self._positions, self._certain, self._remainders = members, positions, certain, remainders
+        self._is_certain = is_certain
         self._joined = groups.tolist()
         self._held: dict[int, _Holdings] = {}
         for place, (member, group) in enumerate(zip(members, self._joined, strict=True)):
@@ -105,34 +103,24 @@ class _Rules:
             if member.person is not None:
                 held.people.add(member.person)
 
-    def admit(self, pairs: Ints, costs: Floats) -> Bools:
-        merges = zip(pairs.tolist(), costs.tolist(), strict=True)
-        return np.array([self._join(self._root(one), self._root(other), cost) for (one, other), cost in merges], bool)
+    def admit(self, pairs: Ints) -> Bools:
+        return np.array([self._join(self._root(one), self._root(other)) for one, other in pairs.tolist()], bool)
 
-    def _join(self, one: int, other: int, cost: float) -> bool:
+    def _join(self, one: int, other: int) -> bool:
         if one == other:
             return True
         small, large = sorted((one, other), key=lambda group: len(self._held[group].scenes))
         joining, kept = self._held[small], self._held[large]
         if (joining.settled and kept.settled) or (joining.people and kept.people and joining.people != kept.people):
             return False
-        for scene in joining.scenes.keys() & kept.scenes.keys():
-            a, b = joining.scenes[scene], kept.scenes[scene]
-            rough = rough_score(self._positions[a], self._positions[b])
-            if rough < self._certain or rough + self._remainder([(a, b)]) < self._certain:
-                return False
-        across = zip(joining.scenes.values(), reversed(kept.scenes.values()), strict=False)
-        if cost > -MOST_LOST and cost > self._remainder(islice(across, _PAIRS_SCORED)):
+        shared = (scene for scene in joining.scenes if scene in kept.scenes)
+        if not all(self._is_certain(joining.scenes[scene], kept.scenes[scene]) for scene in shared):
             return False
         kept.settled |= joining.settled
         kept.people |= joining.people
         kept.scenes |= self._held.pop(small).scenes
         self._joined[small] = large
         return True
-
-    def _remainder(self, pairs: Iterable[tuple[int, int]]) -> float:
-        found = self._remainders((self._members[a].face, self._members[b].face) for a, b in pairs)
-        return sum(found) / len(found)
 
     def _root(self, group: int) -> int:
         while self._joined[group] != group:

@@ -1,10 +1,11 @@
 """Storing what was found in a file, so that a picture that the gallery knows keeps its faces and their ids."""
 
+from facegraph.faces.quality import are_recognisable
 from facegraph.gallery.archive.copies import is_copy
 from facegraph.gallery.describing import Reading
 from facegraph.gallery.storage import faces as face_rows
 from facegraph.gallery.storage import photos
-from facegraph.gallery.storage.records import paired, position_of
+from facegraph.gallery.storage.records import paired, points_of
 from facegraph.gallery.workspace import Workspace
 from facegraph.methods import search_method
 
@@ -44,9 +45,9 @@ def _is_same_picture(workspace: Workspace, photo: int, reading: Reading) -> bool
     witnesses = []
     for record, face in pairs.items():
         if face < len(before.faces) and before.faces[face].id not in drawn:
-            old, quality = position_of(workspace.views([before.faces[face]], method), method)
-            new, new_quality = position_of(reading.records[record].description.views(), method)
-            if quality.recognisable or new_quality.recognisable:
+            old = workspace.points([before.faces[face]], method)
+            new = points_of([reading.records[record].description.views()], method)
+            if are_recognisable(old.qualities).all() or are_recognisable(new.qualities).all():
                 witnesses.append(is_copy(old, new))
     if witnesses:
         return all(witnesses)

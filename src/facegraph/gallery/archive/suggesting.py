@@ -8,7 +8,6 @@ from facegraph._support.arrays import Ints
 from facegraph.gallery.search.codes import Codes
 from facegraph.gallery.search.references import References
 from facegraph.gallery.storage import suggestions as suggestion_rows
-from facegraph.gallery.storage.faces import StoredFace
 from facegraph.gallery.storage.people import rejected_faces
 from facegraph.gallery.workspace import Workspace
 from facegraph.methods.protocol import SearchMethod, rough_score
@@ -29,7 +28,9 @@ def suggest(workspace: Workspace, method: SearchMethod) -> None:
     limit = min(_STRANGERS_A_PERSON / max(len(codes.listed.faces), 1), _LAXEST_RATE)
     likenesses: list[tuple[int, int, float]] = []
     if len(codes.unnamed.faces) and len(codes.named.faces):
-        leads = _leads(codes, np.intersect1d(codes.held(faces), codes.unnamed.faces), limit, method)
+        # A stale person is searched for among all faces, so new faces need leads only to the others.
+        new = codes.held(() if np.isin(codes.tags["person"][codes.named.faces], list(people)).all() else faces)
+        leads = _leads(codes, np.intersect1d(new, codes.unnamed.faces), limit, method)
         everyone = sorted({*people, *leads})
         for person in workspace.progress(everyone, "Suggesting names", len(everyone)):
             if (references := workspace.references(codes, person, method)) is not None:
@@ -70,21 +71,13 @@ def _likenesses(
 ) -> Iterator[tuple[int, int, float]]:
     if not len(faces):
         return
-    positions = codes.positions(faces)
-    rates, tests, scores, nearest = references.likenesses(positions, codes.qualities[faces], method.calibration)
+    points = codes.points(faces)
+    rates, _, scores, _ = references.likenesses(points, method.calibration)
     likely = rates <= limit
     # A rejection speaks for the rejected face's other photos too: they are more like it than like the person.
     if len(rejected := codes.held(rejected_faces(workspace.store, person)[-_MOST_REJECTED:])):
-        likely &= scores > rough_score(positions, codes.positions(rejected)).max(1)
-    faces, tests, known = (
-        faces[likely],
-        tests[likely],
-        [face.id for face in references.faces if isinstance(face, StoredFace)],
-    )
-    scores = scores[likely] + workspace.remainders(
-        zip(faces.tolist(), np.take(known, nearest[likely]).tolist(), strict=True), method
-    )
-    rates = method.calibration.false_match_rate(scores, codes.qualities[faces], references.qualities[tests])
-    for face, rate in zip(faces.tolist(), (rates * references.weights[tests]).tolist(), strict=True):
-        if rate <= limit:
-            yield face, person, rate
+        others = codes.points(rejected)
+        rough = rough_score(points.positions, others.positions)
+        likely &= scores > rough.max(1) - method.lighting_loss(points.lighting, others.lighting[rough.argmax(1)])
+    for face, rate in zip(faces[likely].tolist(), rates[likely].tolist(), strict=True):
+        yield face, person, rate

@@ -22,7 +22,7 @@ from facegraph.gallery.storage import decisions, photos
 from facegraph.gallery.storage import faces as face_rows
 from facegraph.gallery.storage.faces import StoredFace
 from facegraph.gallery.storage.people import rejected_people
-from facegraph.gallery.storage.records import Record, paired, position_of
+from facegraph.gallery.storage.records import Record, paired, points_of
 from facegraph.gallery.workspace import Workspace
 from facegraph.images import ImageSource, name_of
 
@@ -232,13 +232,8 @@ class Enroller:
         earlier = face_rows.stored_faces(
             store, face_rows.enrolled_from(store, person, photo.path) if photo.path else []
         )
-        positions = [position_of(self._workspace.views([face], method), method)[0] for face in earlier]
-        own = position_of(record.description.views(), method)[0] if earlier else None
-        return [
-            face.id
-            for face, position in zip(earlier, positions, strict=True)
-            if own is not None and is_copy(position, own)
-        ]
+        own = points_of([record.description.views()], method)
+        return [face.id for face in earlier if is_copy(self._workspace.points([face], method), own)]
 
 
 def _lying_on(record: Record, faces: list[StoredFace]) -> list[StoredFace]:

@@ -11,10 +11,11 @@ from facegraph.faces.alignment import transform
 from facegraph.faces.cutout import Cutout
 from facegraph.faces.detection import detect
 from facegraph.faces.face import Box, Face
+from facegraph.faces.quality import are_recognisable
 from facegraph.gallery.search.matches import Judge
 from facegraph.gallery.search.references import References
 from facegraph.gallery.storage.faces import StoredFace, faces_in, stored_faces, unscreened_faces
-from facegraph.gallery.storage.records import DOUBLE, jpeg_of, position_of, views_of
+from facegraph.gallery.storage.records import DOUBLE, jpeg_of, points_of, views_of
 from facegraph.gallery.storage.store import Store
 from facegraph.images.xmp.regions import face_overlap
 
@@ -70,9 +71,10 @@ def crops_without(
 
 def _resembles(face: Face, references: References, judge: Judge) -> bool:
     """A face that is too unclear to tell counts as theirs."""
-    position, quality = position_of(views_of([face], judge.search), judge.search)
-    rates = references.likenesses(position[None], np.array([quality]), judge.calibration).rates
-    return not quality.recognisable or bool(rates[0] <= _RESEMBLES)
+    point = points_of([views_of([face], judge.search)], judge.search)
+    return not are_recognisable(point.qualities)[0] or bool(
+        references.likenesses(point, judge.calibration).rates[0] <= _RESEMBLES
+    )
 
 
 def _in_photo(face: Face, cutout: Cutout) -> Box:

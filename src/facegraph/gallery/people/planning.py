@@ -11,10 +11,13 @@ from facegraph.calibration.model import Verdict
 from facegraph.comparison import compare
 from facegraph.errors import InvalidInputError, NoFaceError, SeveralFacesError, UnreadableImageError
 from facegraph.faces.choice import choose_face
+from facegraph.faces.face import Face
 from facegraph.gallery.describing import Paths, as_paths, files_in
+from facegraph.gallery.people.checks import seem_unlike
 from facegraph.gallery.people.enrolment import Entry
 from facegraph.gallery.people.lists import LIST_SUFFIXES, read_list
 from facegraph.gallery.people.names import name_key
+from facegraph.methods.protocol import quality_of
 
 # Words that cameras, programs and people use for photos and their folders. A label of nothing else is no name.
 _NOT_NAMES_TEXT = """
@@ -149,11 +152,18 @@ def _verdict_on(files: Sequence[Path]) -> Verdict:
             faces.append(choose_face(file).face)
         except (UnreadableImageError, NoFaceError, SeveralFacesError):
             continue  # enrolling it reports the cause
-    verdicts = [compare(a, b).verdict for a, b in itertools.combinations(faces, 2)]
+    verdicts = [_leaning(a, b) for a, b in itertools.combinations(faces, 2)]
     same, different = verdicts.count(Verdict.SAME), verdicts.count(Verdict.DIFFERENT)
     if same > different and 3 * same >= len(verdicts):
         return Verdict.SAME
     return Verdict.DIFFERENT if different > same and 3 * same < len(verdicts) else Verdict.INCONCLUSIVE
+
+
+def _leaning(a: Face, b: Face) -> Verdict:
+    """A layout is questioned on weaker grounds than a verdict of "different" needs."""
+    pair = compare(a, b)
+    qualities = (quality_of(face, pair.scorer) for face in (a, b))
+    return Verdict.DIFFERENT if seem_unlike(pair.calibration, pair.score, *qualities) else pair.verdict
 
 
 def _one_each(files: list[Path], inner: Iterable[tuple[str, ...]]) -> list[Path]:

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from facegraph._support.files import PathLike
 from facegraph.calibration.model import Calibration
 from facegraph.errors import InvalidInputError, UnreadableImageError
@@ -27,7 +25,6 @@ from facegraph.gallery.search.identification import (
 )
 from facegraph.gallery.search.matches import DEFAULT_RISK, Judge, judge_for
 from facegraph.gallery.search.references import References
-from facegraph.gallery.storage.records import position_of, views_of
 from facegraph.gallery.storage.store import NotInGalleryError
 from facegraph.images import ImageSource, name_of
 from facegraph.methods import DEFAULT_METHOD
@@ -125,11 +122,10 @@ class SearchCalls(GalleryBase):
         probe = None if photo is None else choose_face(photo, face, PICK_A_FACE).face
         self._check_indexed()
         self._freshen()
-        sought = [(self._references(person, judge), person) for person in people]
-        lists = [
-            find_person(self._workspace, references, person, judge, top)
-            for references, person in (sought if probe is None else [(_references_of(probe, judge), None)])
-        ]
+        sought: list[tuple[References, int | None]] = [(self._references(person, judge), person) for person in people]
+        if probe is not None:
+            sought.append((References.of([probe], self._workspace.points([probe], judge.search), judge.search), None))
+        lists = [find_person(self._workspace, references, person, judge, top) for references, person in sought]
         hits = [hit for hit in in_all(lists) if period.holds(hit.photo.taken)]
         listed = set(list(dict.fromkeys(hit.file for hit in hits))[:top])
         return [hit for hit in hits if hit.file in listed]
@@ -150,8 +146,3 @@ class SearchCalls(GalleryBase):
         if (found := self._workspace.references(self._workspace.codes(judge.search), person, judge.search)) is None:
             raise NotInGalleryError(f"{self._store.name}: person {person} was removed meanwhile. Search again.")
         return found
-
-
-def _references_of(face: Face, judge: Judge) -> References:
-    position, quality = position_of(views_of([face], judge.search), judge.search)
-    return References.of([face], position[None], np.array([quality]), judge.rough_rates)

@@ -11,12 +11,10 @@ import numpy as np
 from facegraph._support.arrays import Array, Bools, Floats, Ints
 from facegraph.gallery.search.kernels import EXCLUDED, WORDS_AT_ONCE, rough_scores, shortlists
 from facegraph.gallery.storage.blocks import FACES_A_BLOCK, TAG, Block
-from facegraph.gallery.storage.records import FLAWS, code_type
+from facegraph.gallery.storage.records import FLAWS, Points, code_type
 
 # A search scores at least this many faces, and this share of all. The others are ruled out by their signs.
 _FEWEST_SCORED, _SHARE_SCORED = 4096, 1 / 128
-# How far a full score lies below and above the rough one, in all but rare cases.
-MOST_LOST, MOST_GAINED = 0.15, 0.03
 _BITS_AT_ONCE = 64 * WORDS_AT_ONCE
 
 
@@ -30,13 +28,14 @@ class Nearest(NamedTuple):
 class Codes:
     """Arrays that are indexed by face id. Where no search may find a face, its scale is 0."""
 
-    def __init__(self, code_bytes: int) -> None:
-        self._type = code_type(max(code_bytes - code_type(0).itemsize, 0))
+    def __init__(self, code_bytes: int, lighting_values: int) -> None:
+        self._type = code_type(max(code_bytes - code_type(0, lighting_values).itemsize, 0), lighting_values)
         self._values = self._type["vector"].shape[0]
         self.vectors: Array = np.zeros((0, self._values), np.int8)
         self.scales: Floats = np.zeros(0, np.float32)
         self.crowding: Floats = np.zeros(0, np.float32)
         self.qualities: Floats = np.zeros((0, FLAWS), np.float32)
+        self.lighting: Floats = np.zeros((0, lighting_values), np.float16)
         self.tags: Array = np.zeros(0, TAG)
         self.signs: Array = np.zeros((0, math.ceil(self._values / _BITS_AT_ONCE) * WORDS_AT_ONCE, FACES_A_BLOCK), "u8")
 
@@ -48,7 +47,7 @@ class Codes:
         if block_count > len(new.signs):
             room = block_count + len(new.signs) // 4
             new.signs = _extended(new.signs, room)
-            for name in ("vectors", "scales", "crowding", "qualities", "tags"):
+            for name in ("vectors", "scales", "crowding", "qualities", "lighting", "tags"):
                 setattr(new, name, _extended(getattr(new, name), room * FACES_A_BLOCK))
         for block in blocks:
             new._unpack(block)
@@ -84,6 +83,9 @@ class Codes:
         positions[:, -1] = self.crowding[faces]
         return positions
 
+    def points(self, faces: Ints) -> Points:
+        return Points(self.positions(faces), self.qualities[faces], self.lighting[faces].astype(np.float32))
+
     def scores(self, faces: Ints, position: Floats) -> Floats:
         return rough_scores(self.vectors, self.scales, self.crowding, faces, position)
 
@@ -101,6 +103,7 @@ class Codes:
             part = slice(start, start + len(codes))
             self.vectors[part], self.qualities[part] = codes["vector"], codes["quality"]
             self.scales[part], self.crowding[part] = codes["scale"], codes["crowding"]
+            self.lighting[part] = codes["lighting"]
             self.signs[block.number, :, : len(codes)] = self.signs_of(self.vectors[part]).T
 
 
@@ -117,7 +120,8 @@ class Selection:
 
     def nearest(self, positions: Floats, count: int) -> Nearest:
         """The `count` best faces for each of N x (D + 1) positions. It is exact among a few thousand faces."""
-        scored = max(_FEWEST_SCORED, 4 * count, int(_SHARE_SCORED * len(self.faces)))
+        scored = max(_FEWEST_SCORED, int(_SHARE_SCORED * len(self.faces)))
+        scored = max(scored // math.isqrt(len(positions)), 4 * count)  # several queries back each other up
         if len(self.faces) <= 2 * scored:
             return self._best(positions, [self.faces] * len(positions), min(count, len(self.faces)))
         return self.nearest_by_signs(positions, count, scored, np.full(len(positions), len(self._codes.scales)))

@@ -85,7 +85,7 @@ def search_for(
     searched = max(len(among.faces), 1)
     near = references.look_alikes(among, lambda count: _SLACK * judge.risk * count / searched, rates, at_least)
     near = np.union1d(near, codes.held(also))
-    rough = references.likenesses(codes.positions(near), codes.qualities[near], rates)
+    rough = references.likenesses(codes.points(near), rates)
     worthwhile = (rough.rates <= discovery_limit(rough.rates, searched, min(_SLACK * judge.risk, 0.5))) | np.isin(
         near, also
     )

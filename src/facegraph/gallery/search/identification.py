@@ -4,20 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from facegraph._support.arrays import Floats
 from facegraph.faces.face import Face
 from facegraph.gallery.describing import Sighting
-from facegraph.gallery.search.codes import MOST_GAINED, MOST_LOST, Codes
+from facegraph.gallery.search.codes import Codes
 from facegraph.gallery.search.matches import Judge, Match, Side, Trial, run_trial
 from facegraph.gallery.search.references import References
 from facegraph.gallery.storage.faces import StoredFace
-from facegraph.gallery.storage.records import position_of
+from facegraph.gallery.storage.records import Points, points_of
 from facegraph.gallery.storage.suggestions import NEAR_CERTAIN
 from facegraph.gallery.workspace import Workspace
 
 DEFAULT_CANDIDATES = 3
+_IN_FACE_REACH = 0.03  # about the most by which the patches change a score
 _MOST_RIVALS = 8  # people beyond the candidates, who are scored because they are almost as near as the nearest
 
 
@@ -98,12 +96,12 @@ def candidates_for(
     people: Sequence[int] | None = None,
 ) -> list[Candidate]:
     """The best `count` people for the views of one face. With `people`, only they are tried."""
-    position, quality = position_of(workspace.views(faces, judge.search), judge.search)
+    point = points_of([workspace.views(faces, judge.search)], judge.search)
     questioned = Side(faces, workspace.views(faces, judge.method))
     tried: list[tuple[Trial, Face | StoredFace]] = []
-    for person in nearest_people(codes, position, count, judge) if people is None else people:
+    for person in nearest_people(codes, point, count, judge) if people is None else people:
         if (references := workspace.references(codes, person, judge.search)) is not None:
-            test, nearest = _best_test(references, position, np.array(quality), judge)
+            test, nearest = _best_test(references, point, judge)
             tried.append((run_trial(workspace, judge, references, test, questioned), references.faces[nearest]))
     tried.sort(key=lambda row: (min(row[0].rate, 0.5), -row[0].score))
     # Every person is one more chance for a stranger, whether or not they made the shortlist.
@@ -116,27 +114,25 @@ def candidates_for(
     ]
 
 
-def nearest_people(codes: Codes, position: Floats, count: int, judge: Judge) -> list[int]:
+def nearest_people(codes: Codes, point: Points, count: int, judge: Judge) -> list[int]:
     depth = 4 * (count + _MOST_RIVALS)
     while True:
-        [faces], [scores] = codes.named.nearest(position[None], depth)
-        best: dict[int, float] = {}
-        for person, score in zip(codes.tags["person"][faces].tolist(), scores.tolist(), strict=True):
+        [faces], [scores] = codes.named.nearest(point.positions, depth)
+        scores = scores - judge.search.lighting_loss(point.lighting, codes.lighting[faces])
+        order, best = (-scores).argsort(), dict[int, float]()
+        for person, score in zip(codes.tags["person"][faces[order]].tolist(), scores[order].tolist(), strict=True):
             best.setdefault(person, score)
         if len(best) >= count or depth >= len(codes.named.faces):
             break
         depth *= 16
     people = list(best)
-    # Only a rival who might be named matters.
-    rivals = people[count : count + _MOST_RIVALS]
-    rates = judge.rough_rates
-    floor = rivals and max(scores[0] - MOST_LOST, rates.threshold(judge.risk / codes.named.people) - MOST_GAINED)
-    return people[:count] + [person for person in rivals if best[person] >= floor]
+    rivals = [one for one in people[count : count + _MOST_RIVALS] if best[one] >= best[people[0]] - _IN_FACE_REACH]
+    return people[:count] + rivals
 
 
-def _best_test(references: References, position: Floats, quality: Floats, judge: Judge) -> tuple[int, int]:
+def _best_test(references: References, point: Points, judge: Judge) -> tuple[int, int]:
     """The test to run, and the nearest single photo."""
     if len(references.faces) == 1:
         return 0, 0
-    found = references.likenesses(position[None], quality[None], judge.rough_rates)
+    found = references.likenesses(point, judge.rough_rates)
     return int(found.tests[0]), int(found.nearest[0])

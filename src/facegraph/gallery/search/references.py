@@ -10,7 +10,8 @@ from facegraph.calibration.model import Calibration
 from facegraph.faces.face import Face
 from facegraph.gallery.search.codes import Codes, Selection
 from facegraph.gallery.storage.faces import StoredFace
-from facegraph.methods.protocol import rough_score
+from facegraph.gallery.storage.records import Points
+from facegraph.methods.protocol import SearchMethod, rough_score
 from facegraph.methods.sets import are_copies, pool
 
 _MOST_POOLED, _MOST_ALONE = 16, 32
@@ -36,32 +37,38 @@ class References(NamedTuple):
     faces: Sequence[Face | StoredFace]
     positions: Floats
     qualities: Floats
+    lighting: Floats
     weights: Ints
+    method: SearchMethod
 
     @classmethod
-    def of(
-        cls, faces: Sequence[Face | StoredFace], positions: Floats, qualities: Floats, calibration: Calibration
-    ) -> "References":
+    def of(cls, faces: Sequence[Face | StoredFace], points: Points, method: SearchMethod) -> "References":
         if len(faces) == 1:
-            return cls(faces, positions, qualities, np.ones(1, np.int64))
-        pooled = pool(positions[:_MOST_POOLED], qualities[:_MOST_POOLED], calibration)
-        positions = np.vstack([positions, pooled.position], dtype=np.float32)
-        weights = np.array([2 * len(faces)] * len(faces) + [2])
-        return cls(faces, positions, np.vstack([qualities, pooled.quality]), weights)
+            return cls(faces, *points, np.ones(1, np.int64), method)
+        pooled = pool(points.positions[:_MOST_POOLED], points.qualities[:_MOST_POOLED], method.calibration)
+        positions, qualities = (
+            np.vstack([points.positions, pooled.position]),
+            np.vstack([points.qualities, pooled.quality]),
+        )
+        return cls(faces, positions, qualities, points.lighting, np.array([2 * len(faces)] * len(faces) + [2]), method)
 
     def faces_in(self, test: int) -> Sequence[Face | StoredFace]:
         return self.faces[:_MOST_POOLED] if test == len(self.faces) else [self.faces[test]]
 
-    def likenesses(self, positions: Floats, qualities: Floats, calibration: Calibration) -> Likenesses:
-        """By rough scores, with each face's best test. The pool and each face's two nearest photos are tried."""
-        scores = rough_score(positions, self.positions)
-        nearest = (-scores[:, : len(self.faces)]).argsort(1)[:, :2]
-        tests = np.hstack([np.full((len(scores), 1), len(self.weights) - 1), nearest])
-        rows = np.arange(len(scores))
+    def likenesses(self, points: Points, calibration: Calibration) -> Likenesses:
+        """From the codes alone, with each face's best test. The pool and each face's nearest photo are tried."""
+        scores, alone = rough_score(points.positions, self.positions), len(self.faces)
+        losses = self.method.lighting_loss(points.lighting[:, None], self.lighting)
+        scores[:, :alone] -= losses
+        scores[:, alone:] -= losses[:, :_MOST_POOLED].mean(1, keepdims=True)
+        rows, nearest = np.arange(len(scores)), scores[:, :alone].argmax(1)
+        tests = np.stack([np.full(len(scores), len(self.weights) - 1), nearest], 1)
         scores = scores[rows[:, None], tests]
-        rates = calibration.false_match_rate(scores, qualities[:, None], self.qualities[tests]) * self.weights[tests]
+        rates = (
+            calibration.false_match_rate(scores, points.qualities[:, None], self.qualities[tests]) * self.weights[tests]
+        )
         best = rows, rates.argmin(1)
-        return Likenesses(rates[best], tests[best], scores[best], nearest[:, 0])
+        return Likenesses(rates[best], tests[best], scores[best], nearest)
 
     def look_alikes(
         self, among: Selection, rate_for: Callable[[int], float], calibration: Calibration, at_least: int = 0
@@ -71,7 +78,7 @@ class References(NamedTuple):
         tests, depth = np.arange(len(self.weights)), max(_FIRST_DEPTH, 2 * at_least)
         while len(tests) and len(among.faces):
             faces, scores = among.nearest(self.positions[tests], depth)
-            # Flaws only ever raise a threshold.
+            # Flaws only ever raise a threshold, and lighting only lowers a score.
             rates = np.minimum(rate_for(depth + sum(map(len, found))) / self.weights[tests], 0.5)
             within = scores >= calibration.threshold(rates)[:, None]
             found = [np.unique(np.concatenate([*found, faces[within], faces[:, :at_least].ravel()]))]

@@ -144,7 +144,7 @@ def insert_face(store: Store, photo: int, digest: bytes, record: Record, source:
         f"INSERT INTO faces (photo, number, {_PLACE}, in_index, source, digest) VALUES ({'?, ' * 11}?) RETURNING id",
         *(photo, record.number, page, *box, time, end, source is None, path, digest),
     )
-    _, qualities, templates, code = record.description
+    _, qualities, templates, code, _ = record.description
     store.rows("INSERT INTO crops VALUES (?, ?, ?, ?, ?)", face, qualities, templates, *record.crop)
     store.rows("REPLACE INTO unpacked VALUES (?, ?)", face, code)
     return face
@@ -231,7 +231,8 @@ def stored_views(store: Store, face: int, model: str) -> Views | None:
 def begin_describing(store: Store, sample: Description) -> None:
     """Void all that another model has worked out. Crops and users' decisions stay."""
     values = (sample.model, len(sample.code), len(sample.templates) // len(sample.views().templates))
-    store.rows("UPDATE state SET model = ?, code_bytes = ?, template_bytes = ?, described_to = 0", *values)
+    store.rows("UPDATE state SET model = ?, code_bytes = ?, template_bytes = ?", *values)
+    store.rows("UPDATE state SET lighting_values = ?, described_to = 0", sample.lighting_values)
     store.rows("DELETE FROM codes")
     store.rows("UPDATE people SET stale = stale + 1")
 

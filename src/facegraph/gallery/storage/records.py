@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from facegraph._support.arrays import Floats, Pixels
+from facegraph._support.arrays import Array, Floats, Pixels
 from facegraph.faces.cutout import Cutout
 from facegraph.faces.face import Box, Face
-from facegraph.faces.quality import Quality
+from facegraph.faces.quality import Quality, are_recognisable
 from facegraph.images import read_image
 from facegraph.images.operations import shrink
 from facegraph.images.xmp.regions import face_overlap
@@ -58,6 +58,14 @@ class Views(NamedTuple):
     qualities: Sequence[Quality]
 
 
+class Points(NamedTuple):
+    """All that a search reads of N faces, a row for each: N x (D + 1) positions, their qualities and lighting."""
+
+    positions: Floats
+    qualities: Floats
+    lighting: Floats
+
+
 class Description(NamedTuple):
     """What the search method, whose key is `model`, makes of a face. `code` is one `code_type`."""
 
@@ -65,6 +73,7 @@ class Description(NamedTuple):
     qualities: bytes
     templates: bytes
     code: bytes
+    lighting_values: int
 
     def views(self) -> Views:
         return unpack_views(self.qualities, self.templates)
@@ -94,35 +103,44 @@ def paired(ones: Sequence[Place], others: Sequence[Place]) -> dict[int, int]:
 
 
 @cache
-def code_type(values: int) -> np.dtype[Any]:
-    """A position in bytes: its vector is `scale` times `vector`. A face that no search may find has scale 0."""
-    return np.dtype([("vector", "i1", values), ("scale", "<f4"), ("crowding", "<f4"), ("quality", "<f4", FLAWS)])
+def code_type(values: int, lighting_values: int) -> np.dtype[Any]:
+    """One of `Points` in bytes: its vector is `scale` times `vector`. A face that no search may find has scale 0."""
+    position = [("vector", "i1", values), ("scale", "<f4", ()), ("crowding", "<f4", ())]
+    return np.dtype([*position, ("quality", "<f4", FLAWS), ("lighting", HALF, lighting_values)])
 
 
-def code_of(position: Floats, quality: Quality) -> bytes:
-    code = np.zeros((), code_type(len(position) - 1))
-    scale = max(float(np.abs(position[:-1]).max()), 1e-9) / 127
-    code["vector"], code["crowding"], code["quality"] = np.rint(position[:-1] / scale), position[-1], quality
-    code["scale"] = scale if quality.recognisable else 0
-    return code.tobytes()
+def codes_of(points: Points) -> Array:
+    vectors = points.positions[:, :-1]
+    codes = np.zeros(len(vectors), code_type(vectors.shape[1], points.lighting.shape[1]))
+    scales = np.maximum(np.abs(vectors).max(1), 1e-9) / 127
+    codes["vector"], codes["scale"] = np.rint(vectors / scales[:, None]), scales * are_recognisable(points.qualities)
+    codes["crowding"], codes["quality"], codes["lighting"] = points.positions[:, -1], *points[1:]
+    return codes
 
 
 def views_of(faces: Sequence[Face], method: SearchMethod) -> Views:
     return Views([template_of(face, method) for face in faces], [quality_of(face, method) for face in faces])
 
 
-def position_of(views: Views, method: SearchMethod) -> tuple[Floats, Quality]:
-    """One position and quality for all the views."""
-    if len(views.templates) == 1:
-        return method.position(views.templates[0]), views.qualities[0]
-    positions = np.stack([method.position(template) for template in views.templates])
-    pooled = pool(positions, np.array(views.qualities), method.calibration)
-    return pooled.position, Quality(*pooled.quality)
+def points_of(faces: Sequence[Views], method: SearchMethod) -> Points:
+    """A row for each face. Several views of one face are pooled."""
+    rows = []
+    for templates, qualities in faces:
+        position, quality = method.position(templates[0]), qualities[0]
+        if len(templates) > 1:
+            position, quality, _ = pool(
+                np.array([method.position(one) for one in templates]), qualities, method.calibration
+            )
+        rows.append((position, quality, method.lighting(templates[0])))
+    return Points(*map(np.array, zip(*rows, strict=True)))
 
 
 def describe(views: Views, method: SearchMethod) -> Description:
     qualities, templates = np.array(views.qualities, DOUBLE), np.array(views.templates, HALF)
-    return Description(method.key, qualities.tobytes(), templates.tobytes(), code_of(*position_of(views, method)))
+    points = points_of([views], method)
+    return Description(
+        method.key, qualities.tobytes(), templates.tobytes(), codes_of(points).tobytes(), points.lighting.size
+    )
 
 
 def unpack_views(qualities: bytes, templates: bytes) -> Views:

@@ -14,7 +14,7 @@ STATEMENTS = (
     """CREATE TABLE state (
         changes INTEGER NOT NULL DEFAULT 0, needs_scrub INTEGER NOT NULL DEFAULT 0, model TEXT,
         code_bytes INTEGER NOT NULL DEFAULT 0, template_bytes INTEGER NOT NULL DEFAULT 0,
-        described_to INTEGER, grouping TEXT)""",
+        lighting_values INTEGER NOT NULL DEFAULT 0, described_to INTEGER, grouping TEXT)""",
     "INSERT INTO state DEFAULT VALUES",
     """CREATE TABLE people (
         id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, key TEXT NOT NULL UNIQUE,

@@ -49,6 +49,7 @@ class State(NamedTuple):
     changes: int
     model: str | None
     code_bytes: int
+    lighting_values: int
     described_to: int | None
     grouping: str | None
 
