@@ -90,9 +90,8 @@ def report_effort(gallery: Gallery, truth: dict[int, str]) -> None:
             answer(shown)
     named = [face for name in gallery.people() for face in gallery.photos(name)]
     print(f"Naming {len(named):,} of the {total:,} faces of {len(wanted):,} people who have five or more photos:")
-    print(
-        f"  {len(gallery.people()):,} people have a name, and {sum(truth[f.photo] != f.name for f in named)} names are wrong"
-    )
+    wrong = sum(truth[face.photo] != face.name for face in named)
+    print(f"  {len(gallery.people()):,} people have a name, and {wrong} names are wrong")
     print(f"  {decisions.total():,} decisions:", ", ".join(f"{count:,} {kind}" for kind, count in decisions.items()))
 
 

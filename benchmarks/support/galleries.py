@@ -45,7 +45,7 @@ def add_readings(gallery: Gallery, readings: Iterable[Reading]) -> list[int]:
     workspace.use(search_method(), next(record.description for each in readings for record in each.records))
     with workspace.store.writing():
         for reading in readings:
-            photos.append(photo := store_reading(workspace, reading, None))
+            photos.append(photo := store_reading(workspace.store, reading, None))
             save_file(workspace.store, f"/archive/{photo}.jpg", photo, "")
     return photos
 

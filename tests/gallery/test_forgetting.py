@@ -1,12 +1,15 @@
 import os
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from sample_photos import orl
 
 import facegraph
+from facegraph.faces.cutout import Cutout
+from facegraph.images import read_image
 from facegraph.images.xmp import Region, write_regions
 
 
@@ -65,10 +68,9 @@ def test_forgotten_faces_do_not_come_back(gallery, save, side_by_side):
 def test_the_person_is_painted_out_of_a_neighbours_crop(gallery, save, orl_face, how):
     couple = save("couple.png", np.pad(np.hstack([orl(2, 1)[:, :-8], orl(6, 1)[:, 8:]]), 40, constant_values=60))
     ben, cy = sorted(facegraph.detect(couple), key=lambda face: face.box)
-    wide = facegraph.detect(couple, landmarks=[cy.landmarks])[0]
-    object.__setattr__(wide.cutout, "pixels", np.array(facegraph.read_image(couple)))  # a crop that shows both whole
-    object.__setattr__(wide.cutout, "bounds", (0, 0, *wide.cutout.pixels.shape[1::-1]))
-    kept = gallery.enroll("Cy", wide).id
+    pixels = read_image(couple)
+    whole = Cutout(pixels, (0, 0, *pixels.shape[1::-1]))  # a crop that shows both
+    kept = gallery.enroll("Cy", replace(cy, cutout=whole)).id
     gallery.enroll("Ben", orl_face(2, 2) if how == "only the other enrolled" else ben)
     if how == "indexed":
         gallery.index(couple)

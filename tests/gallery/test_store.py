@@ -107,7 +107,8 @@ def test_migration_stores_a_face_once_and_keeps_a_second_name(tmp_path):
         copy_crop = "INSERT INTO crops SELECT last_insert_rowid(), geometry, jpeg FROM crops WHERE face = 5"
         sql(
             path,
-            f"INSERT INTO faces SELECT NULL, (SELECT id FROM people WHERE name = '{name}'), {columns} FROM faces WHERE id = 5",
+            f"INSERT INTO faces SELECT NULL, (SELECT id FROM people WHERE name = '{name}'), "
+            f"{columns} FROM faces WHERE id = 5",
             copy_crop,
         )
     with Gallery(path) as gallery:

@@ -3,20 +3,27 @@
 import numpy as np
 
 from facegraph._support.arrays import Ints
+from facegraph.errors import GalleryError
+from facegraph.faces.alignment import square_layout
+from facegraph.faces.face import Face
 from facegraph.gallery.search.codes import Codes, Nearest
 from facegraph.gallery.storage import decisions
 from facegraph.gallery.storage.faces import StoredFace, delete_faces, source_of, stored_faces, with_copies
 from facegraph.gallery.storage.photos import files_of
-from facegraph.gallery.storage.records import Points
 from facegraph.gallery.storage.store import Store
 from facegraph.gallery.workspace import Workspace
 from facegraph.methods.sets import are_copies
 
 _PAIRS_AT_ONCE = 64
+_SKETCH = square_layout(24)
+# Resized or recompressed copies nearly always reach this, and shots that were taken moments apart seldom do.
+_COPY_CORRELATION = 0.99
 
 
-def is_copy(one: Points, other: Points) -> bool:
-    return bool(are_copies(one.positions, other.positions).all())
+def look_identical(one: Face, other: Face) -> bool:
+    """Whether two faces are the same pixels, but for size, exposure and compression."""
+    a, b = (grey - grey.mean() for grey in (face.aligned(_SKETCH).mean(2).ravel() for face in (one, other)))
+    return bool(a @ b >= _COPY_CORRELATION * np.sqrt((a @ a) * (b @ b)))
 
 
 def link_copies(workspace: Workspace, codes: Codes, faces: Ints, neighbours: Nearest) -> list[int]:
@@ -27,14 +34,27 @@ def link_copies(workspace: Workspace, codes: Codes, faces: Ints, neighbours: Nea
         for part in np.array_split(pairs, len(pairs) // _PAIRS_AT_ONCE + 1)
         for pair in part[are_copies(codes.positions(part[:, 0]), codes.positions(part[:, 1])).diagonal()].tolist()
     ]
-    linked = []
-    if copied:
-        with workspace.store.writing(derived=True):
-            for pair in copied:
-                found = stored_faces(workspace.store, pair)
-                if len(found) == 2 and found[0].group is None and _link(workspace.store, *found):
-                    linked.append(pair[0])
-    return linked
+    store = workspace.store
+    found = [both for pair in copied if len(both := stored_faces(store, pair)) == 2 and _is_copy(store, *both)]
+    if not found:
+        return []
+    with store.writing(derived=True):  # read again, since one link can bear on the next
+        current = (stored_faces(store, [face.id, earlier.id]) for face, earlier in found)
+        return [both[0].id for both in current if len(both) == 2 and _link(store, *both)]
+
+
+def _is_copy(store: Store, face: StoredFace, earlier: StoredFace) -> bool:
+    try:
+        return face.group is None and (_replaces(store, face, earlier) or look_identical(face.face, earlier.face))
+    except GalleryError:  # a crop has just been removed, or is damaged
+        return False
+
+
+def _replaces(store: Store, face: StoredFace, earlier: StoredFace) -> bool:
+    """Whether the earlier face's file has been overwritten with this face's photo, as by cropping or turning it."""
+    if earlier.indexed or earlier.photo == face.photo:
+        return False
+    return source_of(store, earlier.id) in {file.path for file in files_of(store, face.photo)}
 
 
 def _link(store: Store, face: StoredFace, earlier: StoredFace) -> bool:
@@ -42,9 +62,8 @@ def _link(store: Store, face: StoredFace, earlier: StoredFace) -> bool:
         return False
     decisions.inherit(store, face.id, earlier.id)
     if not earlier.indexed:
-        is_replaced = source_of(store, earlier.id) in {file.path for file in files_of(store, face.photo)}
-        if is_replaced and earlier.photo != face.photo and stored_faces(store, [face.id])[0].person == earlier.person:
-            delete_faces(store, [earlier.id])  # the photo was edited in place, and this is the same face
+        if _replaces(store, face, earlier) and stored_faces(store, [face.id])[0].person == earlier.person:
+            delete_faces(store, [earlier.id])
         return False
     for other in with_copies(store, [earlier.id]) if face.person or face.mark else ():
         decisions.inherit(store, other, face.id)

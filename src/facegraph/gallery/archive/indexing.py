@@ -89,7 +89,7 @@ def index_photos(
         records = (record for _, reading in group if isinstance(reading, Reading) for record in reading.records)
         workspace.use(method, next((record.description for record in records), None))
         with store.writing():
-            written = [_write(workspace, presence, file, reading) for file, reading in group]
+            written = [_write(store, presence, file, reading) for file, reading in group]
         for (file, _), result in zip(group, written, strict=True):
             yield _with_missed_faces(workspace, file, result) if file.regions and result.photo else result
     # Faces outlive their file until here, in case it turned up under another name.
@@ -121,9 +121,8 @@ def _look(store: Store, given: Path, again: bool) -> _File:
 
 
 def _write(
-    workspace: Workspace, presence: Presence, file: _File, reading: Reading | UnreadableImageError | None
+    store: Store, presence: Presence, file: _File, reading: Reading | UnreadableImageError | None
 ) -> IndexedPhoto:
-    store = workspace.store
     if file.is_current:
         return _report(store, file, Change.UNCHANGED)
     before = photos.file_at(store, file.path)
@@ -133,7 +132,7 @@ def _write(
         return IndexedPhoto(str(file.given), Change.FAILED, reason=str(reading))
     if reading is not None:
         file.digest = reading.digest or file.digest
-        file.photo = store_reading(workspace, reading._replace(digest=file.digest), before and before.photo)
+        file.photo = store_reading(store, reading._replace(digest=file.digest), before and before.photo)
     if file.photo is None or not photos.is_searched(store, file.photo):
         return IndexedPhoto(str(file.given), Change.FAILED, reason=f"{file.given}: changed meanwhile. Index it again.")
     if before is None:

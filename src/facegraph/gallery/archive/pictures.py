@@ -1,20 +1,21 @@
 """Storing what was found in a file, so that a picture that the gallery knows keeps its faces and their ids."""
 
-from facegraph.faces.quality import are_recognisable
-from facegraph.gallery.archive.copies import is_copy
+from dataclasses import replace
+
+from facegraph.errors import GalleryError
+from facegraph.gallery.archive.copies import look_identical
 from facegraph.gallery.describing import Reading
 from facegraph.gallery.storage import faces as face_rows
 from facegraph.gallery.storage import photos
-from facegraph.gallery.storage.records import paired, points_of
-from facegraph.gallery.workspace import Workspace
-from facegraph.methods import search_method
+from facegraph.gallery.storage.faces import StoredFace
+from facegraph.gallery.storage.records import Record, paired, unpack_crop
+from facegraph.gallery.storage.store import Store
 
 
-def store_reading(workspace: Workspace, reading: Reading, at_path: int | None) -> int:
+def store_reading(store: Store, reading: Reading, at_path: int | None) -> int:
     """Inside a transaction. Returns the photo's id. `at_path` is the photo that the same path held before."""
-    store = workspace.store
     known = photos.photo_with(store, reading.digest, reading.fingerprint)
-    if known is None and at_path is not None and _is_same_picture(workspace, at_path, reading):
+    if known is None and at_path is not None and _is_same_picture(store, at_path, reading):
         known = at_path
     photo = photos.save_photo(store, known, reading[:2], reading.size)
     photos.note_searched(store, photo)
@@ -31,25 +32,30 @@ def store_reading(workspace: Workspace, reading: Reading, at_path: int | None) -
     return photo
 
 
-def _is_same_picture(workspace: Workspace, photo: int, reading: Reading) -> bool:
-    """Whether the file was only saved again or retouched: its faces are where they were, and look as they did.
+def _is_same_picture(store: Store, photo: int, reading: Reading) -> bool:
+    """Whether the file was only saved again: its faces are where they were, and look as they did.
 
     It serves where the fingerprint cannot: after recompression, and under another detector.
     """
-    store, method = workspace.store, search_method()
     [before] = photos.stored_photos(store, [photo])
     drawn, erased = face_rows.drawn_faces(store, photo), [blank.place for blank in face_rows.blanks_in(store, photo)]
     if before.size not in (None, reading.size) or not (before.faces or erased):
         return False
     pairs = paired([record.place for record in reading.records], [*(face.place for face in before.faces), *erased])
-    witnesses = []
-    for record, face in pairs.items():
-        if face < len(before.faces) and before.faces[face].id not in drawn:
-            old = workspace.points([before.faces[face]], method)
-            new = points_of([reading.records[record].description.views()], method)
-            if are_recognisable(old.qualities).all() or are_recognisable(new.qualities).all():
-                witnesses.append(is_copy(old, new))
+    witnesses = [
+        _is_unchanged(before.faces[face], reading.records[record])
+        for record, face in pairs.items()
+        if face < len(before.faces)
+    ]
     if witnesses:
         return all(witnesses)
     found = {place for place, face in enumerate(before.faces) if face.id not in drawn}
     return len(pairs) == len(reading.records) and found <= set(pairs.values())
+
+
+def _is_unchanged(stored: StoredFace, record: Record) -> bool:
+    try:
+        old = stored.face
+    except GalleryError:
+        return False
+    return look_identical(old, replace(unpack_crop(record.crop, record.box), landmarks=old.landmarks))

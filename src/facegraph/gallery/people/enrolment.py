@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from facegraph.errors import FaceGraphError, InvalidInputError, SeveralFacesError, UnreadableImageError
 from facegraph.faces.choice import no_face
 from facegraph.faces.face import Face
-from facegraph.gallery.archive.copies import is_copy
+from facegraph.gallery.archive.copies import look_identical
 from facegraph.gallery.describing import Reading, digest_of, in_groups, read_faces, spread
 from facegraph.gallery.people.checks import doubts, pick_face
 from facegraph.gallery.people.labels import settle
@@ -22,7 +22,7 @@ from facegraph.gallery.storage import decisions, photos
 from facegraph.gallery.storage import faces as face_rows
 from facegraph.gallery.storage.faces import StoredFace
 from facegraph.gallery.storage.people import rejected_people
-from facegraph.gallery.storage.records import Record, paired, points_of
+from facegraph.gallery.storage.records import Record, paired, unpack_crop
 from facegraph.gallery.workspace import Workspace
 from facegraph.images import ImageSource, name_of
 
@@ -228,12 +228,9 @@ class Enroller:
 
     def _edited_into(self, photo: _Photo, record: Record, person: int) -> list[int]:
         """The person's faces from the same path, of which this one is a retouched or resized copy."""
-        method, store = self._judge.search, self._store
-        earlier = face_rows.stored_faces(
-            store, face_rows.enrolled_from(store, person, photo.path) if photo.path else []
-        )
-        own = points_of([record.description.views()], method)
-        return [face.id for face in earlier if is_copy(self._workspace.points([face], method), own)]
+        earlier = face_rows.enrolled_from(self._store, person, photo.path) if photo.path else []
+        faces = face_rows.stored_faces(self._store, earlier)
+        return [face.id for face in faces if look_identical(face.face, unpack_crop(record.crop, record.box))]
 
 
 def _lying_on(record: Record, faces: list[StoredFace]) -> list[StoredFace]:

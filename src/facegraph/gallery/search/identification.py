@@ -115,6 +115,8 @@ def candidates_for(
 
 
 def nearest_people(codes: Codes, point: Points, count: int, judge: Judge) -> list[int]:
+    if not len(codes.named.faces):
+        return []
     depth = 4 * (count + _MOST_RIVALS)
     while True:
         [faces], [scores] = codes.named.nearest(point.positions, depth)
