@@ -104,6 +104,7 @@ def lists(gallery: Gallery, face: int, name: str) -> None:
     """For the most photographed person."""
     calls: dict[str, Callable[[], object]] = {
         "A label, and the suggestions after it": lambda: (gallery.label(face, name), gallery.suggestions(limit=100)),
+        "Finding a person with few photos": partial(gallery.find, name=gallery.people()[-1]),
         "The groups": partial(gallery.groups, limit=50),
         "The people": gallery.persons,
         "The counts": gallery.counts,

@@ -94,7 +94,8 @@ def probes_in(
     keys: tuple[str, str], method: str | Method, photo: ImageSource | Face
 ) -> list[Sighting] | UnreadableImageError:
     """Per-photo work of `identify`. `keys` are the search method's and `method`'s where the batch started."""
-    search, scorer = method_with_key(keys[0]), get_method(method)
+    search = method_with_key(keys[0])
+    scorer = search if method == search.name else get_method(method)
     if scorer.key != keys[1]:
         raise ModelError(OTHER_MODEL)
     try:

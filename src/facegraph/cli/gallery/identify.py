@@ -78,7 +78,7 @@ def identify(
             method=method,
             fmr=fmr,
             calibration=rates,
-            candidates=candidates,
+            candidates=candidates if as_json else min(candidates, 1),  # only JSON lists more than the nearest
             exclude=exclude,
             scheduler=scheduler,
             on_notice=passed_over.append,

@@ -60,7 +60,7 @@ def group_faces(workspace: Workspace, method: SearchMethod, settings: tuple[floa
     loosened = [one._replace(group=None) if loose else one for one, loose in zip(members, is_free, strict=True)]
     sizes, fixed = Counter(member.group for member in loosened), group_rows.fixed_groups(store)
     settled = {group for group, size in sizes.items() if group and (size > 1 or group in fixed)}
-    labels = np.arange(len(ids))
+    labels: Ints = np.arange(len(ids))
     if len(ids):
         labels = merge_faces(loosened, codes.points(ids), edges, settled, rate, method, calibration)
     with store.writing(derived=True):

@@ -108,7 +108,7 @@ def _look(store: Store, given: Path, again: bool) -> _File:
         return file
     known = photos.photo_with(store, digest)
     file.digest, file.photo = digest, known if photos.is_searched(store, known) and not again else None
-    file.taken = (date := date_taken(given)) and date.isoformat()
+    file.taken = date.isoformat() if (date := date_taken(given)) else None
     try:
         for region in () if is_film(given) else read_regions(given):
             name_hash(region.name)

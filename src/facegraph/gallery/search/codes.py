@@ -14,7 +14,7 @@ from facegraph.gallery.storage.blocks import FACES_A_BLOCK, TAG, Block
 from facegraph.gallery.storage.records import FLAWS, Points, code_type
 
 # A search scores at least this many faces, and this share of all. The others are ruled out by their signs.
-_FEWEST_SCORED, _SHARE_SCORED = 4096, 1 / 128
+_FEWEST_SCORED, _SHARE_SCORED = 4096, 1 / 256
 _BITS_AT_ONCE = 64 * WORDS_AT_ONCE
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from facegraph._support.arrays import Floats
 from facegraph.errors import InvalidInputError
-from facegraph.gallery.search.matches import Judge, Match, Side, Trial, run_trial
+from facegraph.gallery.search.matches import Judge, Match, Side, Trial, run_trials
 from facegraph.gallery.search.references import References
 from facegraph.gallery.storage.faces import StoredFace, stored_faces, with_copies
 from facegraph.gallery.storage.people import confirmed_faces, rejected_faces
@@ -91,15 +91,9 @@ def search_for(
     )
     worthwhile[np.argsort(-rough.scores)[: 2 * at_least]] = True
     tests = dict(zip(near[worthwhile].tolist(), rough.tests[worthwhile].tolist(), strict=True))
-    trials = [
-        (
-            face,
-            run_trial(
-                workspace, judge, references, tests[face.id], Side([face], workspace.views([face], judge.method))
-            ),
-        )
-        for face in stored_faces(workspace.store, tests)
-    ]
+    faces = stored_faces(workspace.store, tests)
+    each = [(references, tests[face.id], Side([face], workspace.views([face], judge.method))) for face in faces]
+    trials = list(zip(faces, run_trials(workspace, judge, each), strict=True))
     trials.sort(key=lambda row: row[1].rate)
     return Search(
         trials, searched, discovery_limit(np.array([trial.rate for _, trial in trials]), searched, judge.risk)

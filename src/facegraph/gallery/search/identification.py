@@ -7,7 +7,7 @@ from typing import Any
 from facegraph.faces.face import Face
 from facegraph.gallery.describing import Sighting
 from facegraph.gallery.search.codes import Codes
-from facegraph.gallery.search.matches import Judge, Match, Side, Trial, run_trial
+from facegraph.gallery.search.matches import Judge, Match, Side, run_trials
 from facegraph.gallery.search.references import References
 from facegraph.gallery.storage.faces import StoredFace
 from facegraph.gallery.storage.records import Points, points_of
@@ -98,11 +98,13 @@ def candidates_for(
     """The best `count` people for the views of one face. With `people`, only they are tried."""
     point = points_of([workspace.views(faces, judge.search)], judge.search)
     questioned = Side(faces, workspace.views(faces, judge.method))
-    tried: list[tuple[Trial, Face | StoredFace]] = []
+    tests, shown = [], []
     for person in nearest_people(codes, point, count, judge) if people is None else people:
         if (references := workspace.references(codes, person, judge.search)) is not None:
             test, nearest = _best_test(references, point, judge)
-            tried.append((run_trial(workspace, judge, references, test, questioned), references.faces[nearest]))
+            tests.append((references, test, questioned))
+            shown.append(references.faces[nearest])
+    tried = list(zip(run_trials(workspace, judge, tests), shown, strict=True))
     tried.sort(key=lambda row: (min(row[0].rate, 0.5), -row[0].score))
     # Every person is one more chance for a stranger, whether or not they made the shortlist.
     searched = max(codes.named.people if people is None else len(people), 1)
@@ -129,7 +131,11 @@ def nearest_people(codes: Codes, point: Points, count: int, judge: Judge) -> lis
         depth *= 16
     people = list(best)
     rivals = [one for one in people[count : count + _MOST_RIVALS] if best[one] >= best[people[0]] - _IN_FACE_REACH]
-    return people[:count] + rivals
+    # Among strangers many are that near, and it matters little which of them is listed.
+    matters = (
+        rivals and best[people[0]] >= judge.rough_rates.threshold(judge.risk / codes.named.people) - _IN_FACE_REACH
+    )
+    return people[:count] + (rivals if matters else [])
 
 
 def _best_test(references: References, point: Points, judge: Judge) -> tuple[int, int]:

@@ -12,7 +12,7 @@ WORDS_AT_ONCE = 8
 EXCLUDED = 30_000  # a handicap that no shortlist admits
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _ones(_context: Any, word: Any) -> Any:
     """The number of set bits."""
     return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])

@@ -8,6 +8,7 @@ from facegraph._support.files import PathLike
 from facegraph.calibration.model import Calibration, check_rate, one_in
 from facegraph.comparison import Comparison, compare
 from facegraph.faces.face import Face
+from facegraph.faces.quality import Quality
 from facegraph.gallery.describing import with_templates
 from facegraph.gallery.search.references import References
 from facegraph.gallery.storage.faces import StoredFace
@@ -38,8 +39,9 @@ class Judge(NamedTuple):
 def judge_for(
     method: str | Method = DEFAULT_METHOD, calibration: Calibration | PathLike | None = None, risk: float = DEFAULT_RISK
 ) -> Judge:
-    risk, scorer = check_rate(risk), get_method(method)
-    return Judge(scorer, calibration_for(scorer, calibration), risk, search_method())
+    risk, search = check_rate(risk), search_method()
+    scorer = search if method == search.name else get_method(method)
+    return Judge(scorer, calibration_for(scorer, calibration), risk, search)
 
 
 class Side(NamedTuple):
@@ -70,12 +72,22 @@ class Trial(NamedTuple):
         return self.pair_rate * self.weight
 
 
-def run_trial(workspace: Workspace, judge: Judge, references: References, test: int, questioned: Side) -> Trial:
-    faces = references.faces_in(test)
-    known = Side(faces, workspace.views(faces, judge.method))
-    scored = score_sets(judge.method, judge.calibration, *questioned.views, *known.views)
-    rate = judge.calibration.false_match_rate(scored.score, scored.quality_a, scored.quality_b)
-    return Trial(float(scored.score), float(rate), int(references.weights[test]), known, questioned)
+def run_trials(workspace: Workspace, judge: Judge, tests: Sequence[tuple[References, int, Side]]) -> list[Trial]:
+    """Each is a person, which of their tests to run, and a face."""
+    scored, sides = [], []
+    for references, test, questioned in tests:
+        faces = references.faces_in(test)
+        known = Side(faces, workspace.views(faces, judge.method))
+        scored.append(_score(judge, questioned.views, known.views))
+        sides.append((int(references.weights[test]), known, questioned))
+    rates = judge.calibration.false_match_rate(*zip(*scored, strict=True)).tolist() if scored else []
+    return [Trial(row[0], rate, *rest) for row, rate, rest in zip(scored, rates, sides, strict=True)]
+
+
+def _score(judge: Judge, a: Views, b: Views) -> tuple[float, Quality, Quality]:
+    if len(a.templates) == len(b.templates) == 1:  # most of a search, where weighing would double the time
+        return judge.method.score(a.templates[0], b.templates[0]), a.qualities[0], b.qualities[0]
+    return score_sets(judge.method, judge.calibration, *a, *b)[:3]
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +131,7 @@ class Match:
         pair = compare(*sides, method=method, fmr=self.limit / trial.weight, calibration=self.judge.calibration)
         known = trial.known.faces[0]
         return pair.from_search(
-            name=known.name if isinstance(known, StoredFace) else None,
+            name=(known.name if isinstance(known, StoredFace) else None) or "",
             searched=self.searched,
             false_match_rate=self.false_match_rate,
             rate_is_bound=self.rate_is_bound,

@@ -260,5 +260,16 @@ def _check_model(store: Store, description: Description) -> None:
 
 def _stored(store: Store, face: int, name: str | None, path: bytes, number: int, page: int, *rest: Any) -> StoredFace:
     *ties, indexed, digest = rest[4:]
-    values = (face, name, os.fsdecode(path), number, page, Box(*rest[:4]), *ties, bool(indexed), digest, store)
+    values: list[Any] = [
+        face,
+        name,
+        os.fsdecode(path),
+        number,
+        page,
+        Box(*rest[:4]),
+        *ties,
+        bool(indexed),
+        digest,
+        store,
+    ]
     return StoredFace(*values)
