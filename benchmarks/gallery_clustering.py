@@ -56,6 +56,7 @@ def report_lfw(faces: Sequence[tuple[str, Reading]]) -> None:
 def report_effort(gallery: Gallery, truth: dict[int, str]) -> None:
     """A careful user who knows only the well-photographed people, and never accepts a wrong name.
 
+    They stop when 95% of those people, and of their faces, have a name.
     They name groups, largest first, then answer suggestions, surest first, then name what is left. Naming or passing
     over a group is one decision, and so is each wrong face that they must pick out of one, and each answer.
     """
@@ -65,7 +66,8 @@ def report_effort(gallery: Gallery, truth: dict[int, str]) -> None:
     decisions: Counter[str] = Counter()
 
     def is_done() -> bool:
-        return gallery.counts().confirmed >= goal
+        counts = gallery.counts()
+        return counts.confirmed >= goal and counts.people >= _GOAL * len(wanted)
 
     def name_groups(groups: Iterable[Group]) -> None:
         for number in (group.number for group in groups):
@@ -116,6 +118,7 @@ def main(data: Path, people: int | None = None) -> None:
     ]
     twice = sum(len({face.photo for face in group.faces}) < group.size for group in families)
     print(f"Groups of WIDER's family photos that hold two faces of one photo: {twice} of {len(families)}")
+    print(f"  {sum(group.size for group in families)} of their faces are in a group with another")
 
     babies = fairface_groups(data / "fairface", "val")[BABIES][:people]
     report_shared("Babies", groups_of(map_ordered(central_reading, babies)))

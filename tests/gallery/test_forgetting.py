@@ -37,6 +37,13 @@ def test_forget_leaves_no_trace(gallery, lay_out, orl_face):
     assert len(gallery.people()) == 40
 
 
+def test_one_photo_is_enough_to_forget_all_of_a_persons(gallery, orl_folder):
+    gallery.index([orl_folder / f"s{person}" for person in (1, 6, 30)])
+    gallery.enroll("Ada", orl(1, 1)[:, ::-1])
+    assert gallery.forget("Ada") == 11
+    assert gallery.count_indexed() == 20
+
+
 def test_forget_spares_others_and_those_said_to_be_others(archive, face_at):
     archive.label(face_at("2-1").id, "Ben")
     archive.label(face_at("2-2").id, "Twin")

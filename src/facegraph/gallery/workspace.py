@@ -1,6 +1,6 @@
 """An open gallery: its file, and what is kept in memory in step with that file and with the model in use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -79,15 +79,15 @@ class Workspace:
     def references(self, codes: Codes, person: int, method: SearchMethod) -> References | None:
         """None if the person has just lost their last face."""
         kept = self._references
-        if (found := kept.get(person)) is None:
-            chosen = representatives(codes, codes.held(confirmed_faces(self.store, person)))
-            if not (faces := stored_faces(self.store, chosen)):
-                return None
-            ids = np.array([face.id for face in faces])
-            found = References.of(faces, codes.points(ids), method)
-            if len(kept) < _KEPT_PEOPLE and codes is self._codes:
-                kept[person] = found
+        found = kept.get(person) or self.references_among(codes, confirmed_faces(self.store, person), method)
+        if found and len(kept) < _KEPT_PEOPLE and codes is self._codes:
+            kept[person] = found
         return found
+
+    def references_among(self, codes: Codes, faces: Iterable[int], method: SearchMethod) -> References | None:
+        if not (chosen := stored_faces(self.store, representatives(codes, codes.held(faces)))):
+            return None
+        return References.of(chosen, codes.points(np.array([face.id for face in chosen])), method)
 
     def views(self, faces: Sequence[Face | StoredFace], method: Method) -> Views:
         """The templates of all these faces. Those that the file lacks are made from the crops."""

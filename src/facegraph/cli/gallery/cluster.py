@@ -42,7 +42,7 @@ def cluster(
     ] = None,
     min_size: Annotated[int, typer.Option(metavar="N", min=1, help="Leave out groups of fewer faces.")] = 1,
     looseness: Annotated[
-        float, typer.Option(metavar="X", help="Above 1 merges more groups, below 1 fewer. Try steps of 0.03.")
+        float, typer.Option(metavar="X", help="Above 1 merges more groups, below 1 fewer. Try steps of 0.1.")
     ] = 1.0,
     calibration: CalibrationFile = None,
     exclude: Exclude = None,

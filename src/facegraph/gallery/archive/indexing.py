@@ -127,8 +127,8 @@ def _write(
         return _report(store, file, Change.UNCHANGED)
     before = photos.file_at(store, file.path)
     if isinstance(reading, UnreadableImageError):
-        if before is not None:  # if it could be read, it may no longer be the photo that was indexed
-            presence.let_go(before, file.digest is not None and photos.photo_with(store, file.digest) != before.photo)
+        if before is not None and photos.photo_with(store, file.digest) != before.photo:
+            presence.let_go(before, is_deleted=file.digest is not None)  # it has other content, or cannot be reached
         return IndexedPhoto(str(file.given), Change.FAILED, reason=str(reading))
     if reading is not None:
         file.digest = reading.digest or file.digest

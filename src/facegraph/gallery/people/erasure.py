@@ -1,10 +1,9 @@
 """Taking single faces out, and erasing a person without a trace."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
 
 from facegraph.errors import GalleryError, InvalidInputError
 from facegraph.gallery.people.labels import Label, changing
@@ -66,7 +65,7 @@ def remove_faces(store: Store, ids: Sequence[int], keep_person: bool) -> None:
 
 def preview(workspace: Workspace, who: Who) -> Erasure:
     person = known_person(workspace.store, who, hidden_too=True)
-    faces = _faces_of(workspace, person, _references(workspace, person))
+    faces, _ = _faces_of(workspace, person)
     confirmed, crops = sum(face.person == person for face in faces), len(neighbours_of(workspace.store, faces))
     name, ids = display_name(workspace.store, who), [face.id for face in faces]
     return Erasure(name, confirmed, len(faces) - confirmed, ids, crops, list(_BEYOND_REACH))
@@ -77,8 +76,7 @@ def erase_person(workspace: Workspace, who: Who) -> int:
     store = workspace.store
     store.scrub()  # finishes an earlier call that was cut short
     person = known_person(store, who, hidden_too=True)
-    references = _references(workspace, person)
-    found = _faces_of(workspace, person, references)
+    found, references = _faces_of(workspace, person)
     crops, alone = crops_without(store, found, references, judge_for())
     with store.writing():
         faces = stored_faces(store, {*(face.id for face in found), *people.confirmed_faces(store, person, copies=True)})
@@ -99,30 +97,34 @@ def erase_person(workspace: Workspace, who: Who) -> int:
     return len(faces)
 
 
-def _references(workspace: Workspace, person: int) -> References | None:
-    method = judge_for().search
-    return workspace.references(workspace.codes(method), person, method)
+def _faces_of(workspace: Workspace, person: int) -> tuple[list[StoredFace], References | None]:
+    """Those that are confirmed, suggested or matching, or in a group of such, but none known to be another's.
 
-
-def _faces_of(workspace: Workspace, person: int, references: References | None) -> list[StoredFace]:
-    """Those that are confirmed, suggested, in the person's groups or matching, but none known to be another's."""
-    store = workspace.store
-    confirmed = people.confirmed_faces(store, person, copies=True)
-    owners = groups.owners(store, groups.groups_of(store, confirmed))
-    likely = people.suggested_faces(store, person)
-    likely += groups.members(store, [group for group, owner in owners.items() if owner == person])
+    The matches join a second search, which finds what the person's own photos alone would miss.
+    """
+    store, judge = workspace.store, judge_for(risk=_RISK)
+    confirmed, rejected = people.confirmed_faces(store, person, copies=True), set(people.rejected_faces(store, person))
     rates: dict[int, float] = {}
-    if references is not None:
-        trials, _, limit = search_for(workspace, references, judge_for(risk=_RISK), everywhere=True)
-        rates = {face.id: trial.rate for face, trial in trials}
-        likely += [face for face, rate in rates.items() if rate <= limit]
-    rejected = set(people.rejected_faces(store, person))
-    matching = [
-        face.id
-        for face in stored_faces(store, set(likely) - rejected)
-        if not face.is_anothers(person, rates.get(face.id, np.inf))
-    ]
-    return stored_faces(store, with_copies(store, [*confirmed, *matching]))
+
+    def theirs(faces: Iterable[int]) -> list[int]:
+        found = stored_faces(store, sorted(set(faces) - rejected))
+        return [face.id for face in found if not face.is_anothers(person, rates.get(face.id, math.inf))]
+
+    matching, references = confirmed, None
+    for _ in range(2):
+        if references := workspace.references_among(workspace.codes(judge.search), matching, judge.search):
+            trials, _, limit = search_for(workspace, references, judge, everywhere=True)
+            rates |= {face.id: min(trial.rate, rates.get(face.id, math.inf)) for face, trial in trials}
+            matching = theirs([*matching, *(face.id for face, trial in trials if trial.rate <= limit)])
+    members: dict[int | None, list[int]] = {}
+    for member in groups.with_their_groups(store, matching):
+        members.setdefault(member.group, []).append(member.face)
+    owners, known = groups.owners(store, filter(None, members)), set(matching)
+    likely = people.suggested_faces(store, person)
+    for group, faces in members.items():
+        if owners.get(group or 0) == person or 2 * len(known.intersection(faces)) >= len(faces):
+            likely += faces
+    return stored_faces(store, with_copies(store, [*confirmed, *matching, *theirs(likely)])), references
 
 
 def _delete(store: Store, faces: Sequence[StoredFace], remember_person: bool) -> None:

@@ -161,7 +161,7 @@ class Store:
             pack_changes(connection)
 
     def request_scrub(self) -> None:
-        self.rows("UPDATE state SET needs_scrub = 1")
+        self.rows("UPDATE state SET needs_scrub = needs_scrub + 1")
 
     def scrub(self) -> None:
         """Rewrite the file if a deletion asked for it. Zeroing alone misses the copies left when pages were split.
@@ -169,7 +169,8 @@ class Store:
         Plain VACUUM would build the new file in the system's temporary folder, or all of it in memory.
         """
         with self.connection() as connection:
-            if self.path is None or self._is_read_only() or not self.value("SELECT needs_scrub FROM state"):
+            requests = self.value("SELECT needs_scrub FROM state")
+            if self.path is None or self._is_read_only() or not requests:
                 return
             spare = Path(os.path.realpath(self.path) + _REWRITE_ENDING)
             connection.execute("BEGIN EXCLUSIVE")
@@ -185,7 +186,7 @@ class Store:
                 spare.unlink(missing_ok=True)
                 connection.execute("PRAGMA locking_mode = NORMAL")
                 self.state()  # the lock goes with the next read
-            connection.execute("UPDATE state SET needs_scrub = 0")
+            connection.execute("UPDATE state SET needs_scrub = 0 WHERE needs_scrub = ?", (requests,))
 
     def close(self) -> None:
         with self.locked():
