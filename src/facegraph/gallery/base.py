@@ -71,9 +71,9 @@ class GalleryBase:
         if self._organising.acquire(blocking=False):
             try:
                 method = search_method()
-                if not any(scan.is_running for scan in self._scans):
+                if is_idle := not any(scan.is_running for scan in self._scans):
                     group_faces(self._workspace, method)
-                suggest(self._workspace, method)
+                suggest(self._workspace, method, new_faces=is_idle)
             finally:
                 self._organising.release()
 

@@ -19,11 +19,12 @@ _REACH = 30  # a person's pool may have this many times the rate of their neares
 _MOST_REJECTED = 256
 
 
-def suggest(workspace: Workspace, method: SearchMethod) -> None:
+def suggest(workspace: Workspace, method: SearchMethod, new_faces: bool = True) -> None:
+    """Without `new_faces`, only for the people whose faces have changed."""
     store = workspace.store
-    if not suggestion_rows.is_outdated(store):
+    people, faces = suggestion_rows.stale_people(store), suggestion_rows.unmatched_faces(store) if new_faces else []
+    if not (people or faces):
         return
-    people, faces = suggestion_rows.stale_people(store), suggestion_rows.unmatched_faces(store)
     codes = workspace.codes(method)
     limit = min(_STRANGERS_A_PERSON / max(len(codes.listed.faces), 1), _LAXEST_RATE)
     likenesses: list[tuple[int, int, float]] = []

@@ -9,10 +9,6 @@ from facegraph.gallery.storage.store import Store, as_json
 NEAR_CERTAIN = 1e-7
 
 
-def is_outdated(store: Store) -> bool:
-    return bool(store.value("SELECT EXISTS (SELECT 1 FROM people WHERE stale) OR EXISTS (SELECT 1 FROM unmatched)"))
-
-
 def stale_people(store: Store) -> dict[int, int]:
     """Those whose faces have changed since their likenesses were found, each with the number of changes."""
     return dict(store.rows("SELECT id, stale FROM people WHERE stale"))
