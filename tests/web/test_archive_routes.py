@@ -35,7 +35,7 @@ def test_groups_are_split_merged_and_named_and_each_step_is_undone(archive):
 
     before = sizes()
     assert before == sorted(before, reverse=True)
-    assert sum(before) == 10
+    assert sum(before) + get(archive, "singles")["total"] == 10
     largest = get(archive, "groups", limit=1)["items"][0]["number"]
     faces = ids(get(archive, f"groups/{largest}/faces"))
     split = post(archive, "groups", faces=faces[:2])

@@ -21,7 +21,7 @@ def test_from_a_folder_to_names_in_sidecars(visit, serve, scanned, tmp_path):
     page.keyboard.press("Escape")
 
     expect(page.locator(".group .badge")).to_have_text(
-        [f"{group.size} face{'s' * (group.size > 1)}" for group in client.service.gallery.groups().items]
+        [f"{group.size} faces" for group in client.service.gallery.groups(min_size=2)]
     )
     page.get_by_role("combobox").first.focus()
     page.keyboard.type("Ada\nBen\n")  # the next group takes the focus
@@ -40,7 +40,7 @@ def test_from_a_folder_to_names_in_sidecars(visit, serve, scanned, tmp_path):
 
 def test_a_group_is_split_merged_ignored_and_brought_back(visit, archive):
     gallery = archive.service.gallery
-    count, largest = gallery.groups().total, gallery.groups().items[0]
+    count, largest = gallery.groups(min_size=2).total, gallery.groups().items[0]
     page = visit(archive)
     page.locator(".mosaic").first.click()
     faces = page.locator(".picture")
@@ -63,6 +63,19 @@ def test_a_group_is_split_merged_ignored_and_brought_back(visit, archive):
     assert fits_a_phone(page)
     button(page, "Bring back").click()
     expect(page.get_by_text("Nothing is ignored")).to_be_visible()
+
+
+def test_a_single_face_is_named_in_its_photo(visit, archive):
+    gallery, [face] = archive.service.gallery, archive.faces["b2"]
+    gallery.split_group([face])
+    page = visit(archive, "singles")
+    button(page, "the face in b2.jpg").click()
+    expect(page.get_by_role("combobox")).to_be_focused()
+    page.keyboard.type("Ben\n")
+    expect(page.locator(".box")).to_have_text("Ben")
+    page.keyboard.press("Escape")
+    expect(button(page, "the face in b2.jpg")).to_have_count(0)
+    assert gallery.photo(face).name == "Ben"
 
 
 def test_suggestions_are_answered_by_keyboard_with_the_evidence_at_hand(visit, archive):

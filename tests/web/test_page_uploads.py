@@ -95,7 +95,7 @@ def test_adding_photos_picks_the_matching_face_and_leaves_out_what_was_removed(v
     gallery = client.service.gallery
     page = visit(client, "people")
     button(page, "Add a person").click()
-    type_name(page.get_by_role("combobox", name="Name"), MARKUP)
+    page.get_by_role("combobox", name="Name").fill(MARKUP)
     pick(page, "Their photos", upload((2, 1)))
     button(page, "Add 1 photo").click()
     button(page, MARKUP).click()

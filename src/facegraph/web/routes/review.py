@@ -69,9 +69,17 @@ class Undo(Body):
 
 @router.get("/groups")
 def groups(service: Served, page: Paged) -> dict[str, Any]:
-    """The groups of unnamed faces, largest first, each with its most typical `faces`."""
-    found = service.gallery.groups(sample=_SAMPLE, **page)
+    """The groups of two or more unnamed faces, largest first, each with its most typical `faces`."""
+    found = service.gallery.groups(min_size=2, sample=_SAMPLE, **page)
     return {"total": found.total, "items": [_group_row(group) for group in found]}
+
+
+@router.get("/singles")
+def singles(service: Served, page: Paged) -> dict[str, Any]:
+    """The unnamed faces that are alone in their groups."""
+    larger = service.gallery.groups(min_size=2, limit=0).total
+    found = service.gallery.groups(sample=1, offset=larger + page["offset"], limit=page["limit"])
+    return {"total": found.total - larger, "items": [face.to_dict() for group in found for face in group.faces]}
 
 
 @router.get("/groups/{number}")

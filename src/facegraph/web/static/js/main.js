@@ -26,6 +26,7 @@ const SECTIONS = [
     "review",
     {
       groups: { view: review.groups },
+      singles: { view: review.singles },
       suggestions: { view: review.suggestions },
       ignored: { view: review.ignored },
       group,
@@ -58,7 +59,7 @@ function page() {
   return [
     masthead(),
     lost,
-    scanStrip(),
+    scanStrip(title === "Review"),
     h("main", { key: route.view }, views[route.view].view()),
     photo,
     dialogs(),

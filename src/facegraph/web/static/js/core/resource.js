@@ -19,6 +19,10 @@ export class Resource {
     return this;
   }
 
+  get isLoading() {
+    return this.#request !== null;
+  }
+
   retry() {
     this.#version = this.error = null;
   }

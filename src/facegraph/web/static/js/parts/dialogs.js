@@ -17,6 +17,8 @@ export function openDialog(view) {
   opened.push(entry);
 }
 
+addEventListener("hashchange", () => (opened = [])); // a link or Back leads away from them
+
 export const dialogs = () => opened.map(({ key, view }) => h("div", { key }, view()));
 
 /** Without `close`, the dialog cannot be left. */
@@ -27,6 +29,8 @@ export const modal = ({ label, look, close, ...attributes }, ...content) =>
       class: look,
       "aria-label": label,
       mounted: (element) => element.showModal(),
+      tabindex: -1,
+      updated: (element) => document.activeElement === document.body && element.focus(), // its button has gone
       unmounted: (element) => element.close(), // gives the focus back
       oncancel: (event) => {
         if (event.target !== event.currentTarget) return; // a file chooser's

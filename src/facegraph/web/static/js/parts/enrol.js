@@ -25,6 +25,7 @@ export function askToEnrol(id, files) {
   tray.add(files);
 
   async function enrol(close) {
+    if (!person) throw Object.assign(new Error("Type the person's name first."), { kind: "invalid_input" });
     // The tray is asked anew for each photo, so one that was removed meanwhile is not sent.
     const next = () => tray.uploads.find((upload) => ["ready", "busy"].includes(tray.stateOf(upload)));
     while ((sending = next())) {
@@ -54,10 +55,20 @@ export function askToEnrol(id, files) {
     };
     const name = people().data?.find((other) => other.id === person?.id)?.name ?? person?.name;
     const naming = person
-      ? h("p.row", h("strong", text(name)), !task.isRunning && button("link", () => (person = null), "Change"))
-      : nameField({ key: "enrol", label: "Name", takesFocus: true, onChoose: (chosen) => (person = chosen) });
+      ? h(
+          "p.row.chosen-name",
+          h("strong", text(name)),
+          !task.isRunning && button("link", () => (person = null), "Change"),
+        )
+      : nameField({
+          key: "enrol",
+          label: "Name",
+          takesFocus: true,
+          choosesOnLeaving: true,
+          onChoose: (chosen) => (person = chosen),
+        });
     return dialog(
-      { title: id ? `Add photos of ${name}` : "Add a person", close, look: "medium" },
+      { title: id ? `Add photos of ${name}` : "Add a person", close, look: "medium enrol" },
       !id && naming,
       tray.view("Their photos", (upload) => upload === sending),
       h(
@@ -69,8 +80,7 @@ export function askToEnrol(id, files) {
       h(
         "div.row.actions",
         button("", close, added ? "Close" : "Cancel"),
-        person &&
-          tray.uploads.length > 0 &&
+        tray.uploads.length > 0 &&
           task.button("primary", () => enrol(close), `Add ${counted(tray.uploads.length, "photo")}`),
       ),
     );

@@ -2,7 +2,7 @@
 
 import { facePicture } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { change, label } from "../core/gallery.js";
+import { change, label, people } from "../core/gallery.js";
 import { baseName, counted } from "../core/words.js";
 import { grid, selectionBar } from "./grid.js";
 import { nameField, who } from "./names.js";
@@ -55,9 +55,14 @@ const review = (answer) => (faces) =>
 export const [confirm, reject] = [review("confirm"), review("reject")];
 
 export function suggestionGrid(selection, { showsNames, section }) {
+  const covers = new Map((showsNames && people().data?.map(({ id, cover }) => [id, cover])) || []);
   const tile = (face) => ({
     label: `${face.suggested}, suggested in ${baseName(face.file)}`,
-    picture: portrait(face.id),
+    picture: [
+      portrait(face.id),
+      covers.has(face.suggested_person) &&
+        h("img.likeness", { src: facePicture(covers.get(face.suggested_person)), alt: "", loading: "lazy" }),
+    ],
     beneath: [
       showsNames && h("strong.clipped", { title: face.suggested }, text(face.suggested)),
       h("span.small.muted.clipped", STRENGTHS.find(([most]) => face.rate <= most)[1]),

@@ -37,7 +37,16 @@ function optionsFor(typed, { except, knownOnly }) {
 export const who = ({ id, name }) => (id ? { person: id } : { name });
 
 /** `onChoose` gets a person, or `{ name }` for a new one. The id `except` is not offered, nor with `knownOnly` a new name. */
-export function nameField({ key, label, onChoose, initial = "", newWords = "New person", takesFocus, ...offered }) {
+export function nameField({
+  key,
+  label,
+  onChoose,
+  initial = "",
+  newWords = "New person",
+  takesFocus,
+  choosesOnLeaving,
+  ...offered
+}) {
   const field = local(`name ${key}`, () => ({ typed: initial, active: 0, isOpen: false }));
   const options = field.isOpen ? optionsFor(field.typed, offered) : [];
   const listId = `names-${key}`.replaceAll(" ", "-");
@@ -72,7 +81,10 @@ export function nameField({ key, label, onChoose, initial = "", newWords = "New 
     "aria-activedescendant": options.length ? `${listId}-${field.active}` : null,
     oninput: ({ target }) => Object.assign(field, { typed: target.value, active: 0, isOpen: true }),
     onfocus: () => (field.isOpen = true),
-    onblur: () => (field.isOpen = false),
+    onblur: () => {
+      field.isOpen = false;
+      if (choosesOnLeaving && field.typed.trim() && document.hasFocus()) choose(optionsFor(field.typed, offered)[0]);
+    },
     onkeydown,
     mounted: takesFocus && ((element) => queueMicrotask(() => (element.focus(), element.select()))),
   });

@@ -71,7 +71,7 @@ export function askToForget({ id, name }) {
       ),
       h("div.few-faces", faces.slice(0, SHOWN_FACES).map(portrait)),
       h(
-        "ul.small.muted",
+        "ul.small.muted.bullets",
         beyond_reach.map((words) => h("li", words)),
       ),
     ];

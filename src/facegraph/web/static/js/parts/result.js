@@ -2,6 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { local } from "../core/render.js";
+import { href } from "../core/router.js";
 import { baseName } from "../core/words.js";
 import { scoreChart } from "./chart.js";
 import { Task, icon, notice, toggle } from "./widgets.js";
@@ -22,7 +23,11 @@ export function result(key, { comparison, evidence, views }, saveReport, setting
       h("h2", headline),
       summary
         .filter((words) => words !== likelihood_in_words)
-        .map((words) => h("p", { class: [words === rate_in_words && "rate", words === next_step && "next"] }, words)),
+        .map((words) =>
+          h("p", { class: [words === rate_in_words && "rate", words === next_step && "next"] }, withCommands(words)),
+        ),
+      next_step.includes("facegraph models") &&
+        h("p", h("a", { href: href("tools") }, "Or change the model under Tools.")),
     ),
     saving.button("", saveReport, icon("download"), "Download report"),
   );
@@ -66,6 +71,7 @@ export function result(key, { comparison, evidence, views }, saveReport, setting
   );
 }
 
+const withCommands = (words) => words.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
 const section = (title, ...content) => h("section.stack", h("h3", title), content);
 const legend = (kind, words) => h("span.key", { class: kind }, words);
 

@@ -14,10 +14,11 @@ let isDismissed = false;
 
 export const startScan = () => change("POST", "scan");
 
-export function scanStrip() {
+/** A scan that has finished is shown only where the view `wantsOutcome`. */
+export function scanStrip(wantsOutcome) {
   const { scan } = gallery.status;
   if (isScanning()) isDismissed = false;
-  if (!scan || isDismissed) return null;
+  if (!scan || isDismissed || (scan.state === "done" && !wantsOutcome)) return null;
   const { state, done, total, faces, latest, error } = scan;
   const progress = `${number(done)} of ${counted(total, "photo")}, ${counted(faces, "face")}`;
   const [title, detail] = {

@@ -22,13 +22,13 @@ export function stage({ key, picture, sharper, alt, width, height, faces, onPick
     width: `${(100 * across) / width}%`,
     height: `${(100 * down) / height}%`,
   });
-  const hasRoom = roomForLabels(faces, view.shownWidth / width);
+  const sides = roomForLabels(faces, view.shownWidth / width);
   const boxes = faces.map(({ box, label, look, isChosen }, index) =>
     h(
       "button.box",
       {
         type: "button",
-        class: [look, hasRoom[index] && "labelled"],
+        class: [look, sides[index]],
         style: place(box),
         "aria-label": `Face ${index + 1} in the photo`,
         "aria-pressed": Boolean(isChosen),
@@ -157,15 +157,20 @@ function centreOf(element) {
   return { clientX: left + width / 2, clientY: top + height / 2 };
 }
 
-/** Which labels cover no face and no other label. The rest show when their face is pointed at or chosen. */
+/** For each label, the side of its box where it covers no face and no other label. Those with none show when their face is pointed at or chosen. */
 function roomForLabels(faces, scale) {
   const taken = faces.map(({ box }) => box.map((value) => value * scale));
   const overlap = (a, b) => [0, 1].every((axis) => a[axis] < b[axis] + b[axis + 2] && b[axis] < a[axis] + a[axis + 2]);
   return faces.map(({ label }, index) => {
-    if (!label || !scale) return false;
+    if (!label || !scale) return null;
     const [left, top, across, down] = taken[index];
     const width = Math.min(label.length * LABEL.letter + LABEL.padding, LABEL.widest);
-    const area = [left + (across - width) / 2, top + down + 1, width, LABEL.height];
-    return !taken.some((other) => overlap(area, other)) && taken.push(area) > 0;
+    const areas = Object.entries({ below: top + down + 1, above: top - LABEL.height - 1 }).map(([side, y]) => [
+      side,
+      [left + (across - width) / 2, y, width, LABEL.height],
+    ]);
+    const [side, area] = areas.find(([, area]) => area[1] >= 0 && !taken.some((other) => overlap(area, other))) ?? [];
+    if (area) taken.push(area);
+    return side;
   });
 }

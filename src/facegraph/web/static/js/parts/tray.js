@@ -83,7 +83,7 @@ export class Tray {
         h("img", { src: portrait, alt: `Face ${face}` }),
       ),
     );
-    const words = `${counted(options.length, "face")}. ${isAsking ? "Which face do you mean?" : "You can pick another."}`;
+    const words = `${counted(options.length, "face")}. ${isAsking ? "Which face do you mean?" : "Pick the one that you mean."}`;
     return h("div.chooser", h("p.small", { class: isAsking ? "asking" : "muted" }, words), h("div", options));
   }
 

@@ -36,7 +36,7 @@ export function viewer() {
   const turn = (step) => index >= 0 && sequence[index + step] && show(...sequence[index + step], { replace: true });
   const onkeydown = (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (step && !event.altKey && !event.target.matches("input, select")) turn(step);
+    if (step && !event.altKey && !event.target.value) turn(step);
   };
   const header = h(
     "header",
@@ -168,6 +168,7 @@ function faceRow(photo, face, isChosen, pick) {
       key: `face ${face.id}`,
       label: face.name || isSuggested ? "Someone else" : "Who is this?",
       except: face.person,
+      takesFocus: !face.name && !isSuggested && matchMedia("(hover: hover)").matches, // a phone's keyboard would hide the photo
       onChoose: (person) => label([face.id], who(person)),
     }),
     h(

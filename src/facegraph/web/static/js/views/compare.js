@@ -47,6 +47,8 @@ export function view() {
   ];
 }
 
+const showVerdict = (element) => element.querySelector("header").scrollIntoView({ block: "nearest" });
+
 function outcome() {
   const states = [first, second].flatMap((tray) =>
     tray.uploads.length ? tray.uploads.map((upload) => tray.stateOf(upload)) : "missing",
@@ -61,8 +63,12 @@ function outcome() {
     face_b: b.map(faceOf),
     ...settings,
   };
-  const asked = JSON.stringify([a.map(({ id }) => id), b.map(({ id }) => id), form, gallery.status.model.name]);
-  const comparison = resource(`compare ${asked}`, (signal) => call("POST", "compare/evidence", { form, signal }));
+  const asked = JSON.stringify([a.map(({ id }) => id), b.map(({ id }) => id), form.face_a, form.face_b]);
+  const comparison = resource(
+    `compare ${asked}`,
+    (signal) => call("POST", "compare/evidence", { form, signal }),
+    JSON.stringify([settings, gallery.status.model.name]),
+  );
   const controls = h(
     "div.stack",
     methodChoice(settings),
@@ -70,7 +76,16 @@ function outcome() {
   );
   const saveReport = () => download("facegraph-report.html", "POST", "compare/report", { form });
   return [
-    shown(comparison, (data) => result("compare", data, saveReport, controls), "Comparing the faces…"),
+    shown(
+      comparison,
+      (data) =>
+        h(
+          "div",
+          { "aria-busy": comparison.isLoading, mounted: showVerdict },
+          result("compare", data, saveReport, controls),
+        ),
+      "Comparing the faces…",
+    ),
     comparison.error && controls,
   ];
 }

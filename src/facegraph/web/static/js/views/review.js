@@ -4,23 +4,31 @@ import { h } from "../core/dom.js";
 import { change, gallery, isScanning, people } from "../core/gallery.js";
 import { href, route } from "../core/router.js";
 import { counted, number } from "../core/words.js";
-import { action, decide, faceTile, nameSelection, opener, portrait, suggestionGrid } from "../parts/faces.js";
+import {
+  action,
+  decide,
+  dismissals,
+  faceTile,
+  nameSelection,
+  opener,
+  portrait,
+  suggestionGrid,
+} from "../parts/faces.js";
 import { grid, selectAll, selectionBar, selectionOf } from "../parts/grid.js";
 import { listing } from "../parts/listing.js";
 import { nameField, who } from "../parts/names.js";
 import { button, empty, heading, icon, iconButton, shown, text } from "../parts/widgets.js";
 
-const TABS = { groups: "Unnamed", suggestions: "Suggestions", ignored: "Ignored" };
+const TABS = { groups: "Groups", singles: "Singles", suggestions: "Suggestions", ignored: "Ignored" };
 
 function frame(subtitle, actions, ...content) {
-  const { unnamed, suggested, ignored } = gallery.status.counts;
-  const counts = { groups: unnamed, suggestions: suggested, ignored };
+  const { suggested } = gallery.status.counts;
   const tabs = Object.entries(TABS).map(([view, words]) =>
     h(
       "a",
       { href: href(view), "aria-current": route.view === view ? "page" : null },
       words,
-      h("span.count", number(counts[view])),
+      view === "suggestions" && suggested > 0 && h("span.count.accent", number(suggested)),
     ),
   );
   return [heading("Review", subtitle, actions), h("nav.tabs", { "aria-label": "Review" }, tabs), content];
@@ -58,7 +66,7 @@ export function groups() {
         ]
       : nothingToName();
   return frame(
-    "Faces that look like one person, the largest group first. Type a name and press Enter.",
+    `${list.data?.total ? counted(list.data.total, "group") : "Groups"} of faces that look like one person. Type a name and press Enter.`,
     null,
     shown(list, content),
     selectionBar(selection, () =>
@@ -71,6 +79,13 @@ export function groups() {
 
 function nothingToName() {
   if (isScanning()) return empty("review", "Looking through your photos", "Groups appear here as faces are found.");
+  if (gallery.status.counts.unnamed)
+    return empty(
+      "done",
+      "No group is waiting",
+      "Some faces resemble no other.",
+      h("a", { href: href("singles") }, "See the single faces"),
+    );
   if (gallery.status.counts.faces) return empty("done", "Everyone has a name", "No unnamed face is left.");
   if (gallery.status.folders.length)
     return empty("review", "No faces were found", "Add photos to the folder, and scan again under Tools.");
@@ -121,6 +136,21 @@ function groupCard(group, selection) {
       iconButton("ignore", "Ignore this group", () => labelGroup(group, { ignore: true })),
     ),
     groupSuggestion(group, name),
+  );
+}
+
+export function singles() {
+  const list = listing("singles");
+  const selection = selectionOf("singles", list.data?.items ?? []);
+  const content = ({ items, more }) =>
+    items.length
+      ? [grid({ selection, tile: faceTile, onOpen: opener(items), keys: { i: decide({ ignore: true }) } }), more]
+      : empty("done", "No single face is waiting", "Faces that resemble no other appear here.");
+  return frame(
+    "Faces that resemble no other. Open one to name it in its photo, or select strangers to ignore them.",
+    selection.items.length > 0 && selectAll(selection),
+    shown(list, content),
+    selectionBar(selection, () => [nameSelection(selection), dismissals(selection)]),
   );
 }
 

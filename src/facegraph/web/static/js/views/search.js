@@ -104,7 +104,7 @@ function faceRow(upload, found, face, isChosen) {
       ),
       h(
         "div.row",
-        button("compact", () => enrol({ id: person }), "It is them"),
+        button("compact", () => enrol({ id: person }), "Confirm"),
         button("link", () => explain(name, "POST", "identify", { form: { ...form, name, ...settings } }), "Why?"),
       ),
     );
