@@ -93,11 +93,12 @@ def test_suggestions_are_answered_by_keyboard_with_the_evidence_at_hand(visit, a
     page.keyboard.press("n")
     expect(page.locator(f".picture img[src*='/{second.id}/']")).to_have_count(0)
     expect(tiles.nth(1)).to_be_focused()
+    expect(button(page, "Undo")).to_be_visible()
     rest = gallery.suggestions().items
     expect(tiles).to_have_count(len(rest))
     page.keyboard.press("ControlOrMeta+a")
     page.keyboard.press("y")
-    expect(page.locator(f".picture img[src*='/{surest.id}/']")).to_have_count(0)
+    expect(page.locator(".toast")).to_contain_text("Confirmed")
     assert [gallery.photo(face.id).name for face in (second, *rest)] == [None, *(face.suggested for face in rest)]
     button(page, "Undo").click()
     expect(tiles).to_have_count(len(rest))

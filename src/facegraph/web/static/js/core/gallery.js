@@ -86,6 +86,22 @@ export function change(method, path, options) {
 /** `decision` is one of `name`, `person`, `not_person`, `ignore`, `no_face` and `clear`. */
 export const label = (faces, decision) => change("POST", "labels", { json: { faces, ...decision } });
 
+/** For each face or group that the user has decided on, the first revision that shows the decision. */
+const decided = new Map();
+
+/** What a listing's item is known by: a face, a group or a photo. */
+export const identityOf = ({ id, box, number }) => (box ? `face ${id}` : id ? `photo ${id}` : `group ${number}`);
+
+/** Takes `items` off the screen at once, and not only when `changing` is done and the lists have been read again. */
+export async function leaving(items, changing) {
+  for (const item of items) decided.set(identityOf(item), Infinity);
+  const step = await changing;
+  for (const item of items) decided.set(identityOf(item), step ? gallery.revision : 0);
+  return step;
+}
+
+export const hasLeft = (item, revision) => revision < decided.get(identityOf(item));
+
 export async function undo(step) {
   const answer = await change("POST", "undo", { json: { step } });
   if (answer) tell({ words: `Undone: ${answer.undone.description}` });

@@ -9,6 +9,8 @@ export const isAnythingLoading = () => loading > 0;
 export class Resource {
   /** The latest answer. It stays while a newer one is on its way, so that nothing flickers. */
   data = null;
+  /** The version that `data` was asked for. */
+  dataVersion = null;
   error = null;
   #version = null;
   #request = null;
@@ -35,7 +37,7 @@ export class Resource {
     const { signal } = (this.#request = new AbortController());
     loading += 1;
     try {
-      [this.data, this.error] = [await load(signal), null];
+      [this.data, this.dataVersion, this.error] = [await load(signal), version, null];
     } catch (error) {
       if (!signal.aborted) [this.data, this.error] = [null, error];
     }

@@ -2,7 +2,7 @@
 
 import { facePicture } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { change, label, people } from "../core/gallery.js";
+import { change, label, leaving, people } from "../core/gallery.js";
 import { baseName, counted } from "../core/words.js";
 import { grid, selectionBar } from "./grid.js";
 import { nameField, who } from "./names.js";
@@ -34,9 +34,12 @@ export const opener = (faces) => (face) =>
 
 /** An action on a list of faces. */
 export const decide = (decision) => (faces) =>
-  label(
-    faces.map(({ id }) => id),
-    decision,
+  leaving(
+    faces,
+    label(
+      faces.map(({ id }) => id),
+      decision,
+    ),
   );
 
 export const action = (selection, run, look, ...words) => button(look, () => selection.spend(run), words);
@@ -51,7 +54,10 @@ export const dismissals = (selection) => [
 
 /** Each face is answered for the person who was suggested when the user looked at it. */
 const review = (answer) => (faces) =>
-  change("POST", "suggestions", { json: { [answer]: faces.map((face) => [face.id, face.suggested_person]) } });
+  leaving(
+    faces,
+    change("POST", "suggestions", { json: { [answer]: faces.map((face) => [face.id, face.suggested_person]) } }),
+  );
 export const [confirm, reject] = [review("confirm"), review("reject")];
 
 export function suggestionGrid(selection, { showsNames, section }) {

@@ -1,7 +1,7 @@
 // Long lists come a page at a time, as the user scrolls towards their end.
 
 import { h } from "../core/dom.js";
-import { read } from "../core/gallery.js";
+import { hasLeft, identityOf, read } from "../core/gallery.js";
 import { url } from "../core/api.js";
 import { local, redraw } from "../core/render.js";
 import { button } from "./widgets.js";
@@ -40,8 +40,12 @@ export function listing(path, query = {}, limit = 96) {
   const failed = pages.find((page) => page.error);
   if (failed || !pages[0].data) return failed ?? pages[0];
   // Pages arrive one by one, so for a moment an item can be on two of them.
-  const items = new Map(pages.flatMap((page) => page.data?.items ?? []).map((item) => [item.id ?? item.number, item]));
+  const present = pages.flatMap(
+    ({ data, dataVersion }) => data?.items.filter((item) => !hasLeft(item, dataVersion)) ?? [],
+  );
+  const items = new Map(present.map((item) => [identityOf(item), item]));
   const { total } = pages[0].data;
+  if (!items.size && pages[0].data.items.length) return { data: null }; // the next ones are on their way
   const hasMore = pages.at(-1).data && pages.length * limit < total;
   return { data: { items: [...items.values()], total, more: hasMore && moreButton(key) } };
 }

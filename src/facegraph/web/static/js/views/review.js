@@ -1,7 +1,7 @@
 // Review: the groups that wait for a name, the suggestions that wait for an answer, and what was set aside.
 
 import { h } from "../core/dom.js";
-import { change, gallery, isScanning, people } from "../core/gallery.js";
+import { change, gallery, isScanning, leaving, people } from "../core/gallery.js";
 import { href, route } from "../core/router.js";
 import { counted, number } from "../core/words.js";
 import {
@@ -34,7 +34,8 @@ function frame(subtitle, actions, ...content) {
   return [heading("Review", subtitle, actions), h("nav.tabs", { "aria-label": "Review" }, tabs), content];
 }
 
-export const labelGroup = (group, decision) => change("POST", `groups/${group.number}/label`, { json: decision });
+export const labelGroup = (group, decision) =>
+  leaving([group], change("POST", `groups/${group.number}/label`, { json: decision }));
 
 /** The name that most of a group's faces are suggested as, to accept with one click. */
 export function groupSuggestion(group, onChoose) {
