@@ -17,18 +17,19 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.support.galleries import synthetic_archive
 from benchmarks.support.serving import served
 
-OPEN = """async ([view, shown]) => {
-    const frame = () => new Promise(requestAnimationFrame);
-    location.hash = "#/compare";
-    while (!document.querySelector(".pair")) await frame();
-    const start = performance.now();
-    location.hash = `#/${view}`;
-    while (!document.querySelector(shown)) await frame();
-    await frame();
-    const listed = performance.now() - start;
+OPEN = """async (view) => {
+    const until = async (isDone) => {
+        for (const limit = performance.now() + 20_000; !isDone(); await new Promise(requestAnimationFrame)) {
+            if (performance.now() > limit) throw new Error(`${view}: waited in vain for ${isDone}`);
+        }
+        return performance.now();
+    };
     const isAwaited = (image) => !image.complete && image.closest(".tile")?.getBoundingClientRect().top < innerHeight;
-    while ([...document.images].some(isAwaited)) await frame();
-    return [listed, performance.now() - start];
+    location.hash = "#/compare";
+    const start = await until(() => document.querySelector(".pair"));
+    location.hash = `#/${view}`;
+    const listed = await until(() => document.querySelector(".tile"));
+    return [listed - start, (await until(() => ![...document.images].some(isAwaited))) - start];
 }"""
 SCROLL = """async (frames) => {
     const times = [];
@@ -63,11 +64,11 @@ def views_of(api: httpx.Client) -> dict[str, str]:
 def measure(page: Page, views: dict[str, str], repeats: int) -> None:
     print(f"{'median ms':30}  listed  pictured")
     for title, view in views.items():
-        listed, pictured = np.median([page.evaluate(OPEN, [view, ".tile"]) for _ in range(repeats)], axis=0)
+        listed, pictured = np.median([page.evaluate(OPEN, view) for _ in range(repeats)], axis=0)
         print(f"{title:30}  {listed:6.0f}  {pictured:8.0f}", flush=True)
     wait = median(page.evaluate(CONFIRM) for _ in range(repeats))
     print(f"From confirming a suggestion to the new suggestions: {wait:.0f} ms")
-    page.evaluate(OPEN, ["people", ".tile"])
+    page.evaluate(OPEN, "people")
     usual, slow = np.percentile(page.evaluate(SCROLL, 60 * repeats), (50, 95))
     print(f"Scrolling People: {usual:.0f} ms a frame, and {slow:.0f} ms at the 95th percentile")
 
@@ -88,8 +89,10 @@ def main(data: Path, faces: int = 100_000, people: int = 2_000, repeats: int = 5
                 page = browser.new_page(viewport={"width": 1280, "height": 800})
                 start = time.perf_counter()
                 page.goto(server.link)
-                page.wait_for_selector(".tile", timeout=600_000)
-                print(f"{title}. From the printed link to the first view: {time.perf_counter() - start:.1f} s")
+                page.wait_for_selector(".tile", timeout=120_000)
+                print(
+                    f"{title}. From the printed link to the first view: {time.perf_counter() - start:.1f} s", flush=True
+                )
                 measure(page, views_of(api), repeats)
                 print(f"{api.get('status').json()['counts']}\n")
                 page.close()

@@ -17,7 +17,7 @@ const STRENGTHS = [
   [Infinity, "Possible match"],
 ];
 
-export const portrait = (id) => h("img", { src: facePicture(id), alt: "", loading: "lazy", draggable: "false" });
+export const portrait = (id) => h("img", { loading: "lazy", src: facePicture(id), alt: "", draggable: "false" });
 
 export const faceTile = (face) => ({
   label: `the face in ${baseName(face.file) || "an upload"}`,
@@ -67,7 +67,7 @@ export function suggestionGrid(selection, { showsNames, section }) {
     picture: [
       portrait(face.id),
       covers.has(face.suggested_person) &&
-        h("img.likeness", { src: facePicture(covers.get(face.suggested_person)), alt: "", loading: "lazy" }),
+        h("img.likeness", { loading: "lazy", src: facePicture(covers.get(face.suggested_person)), alt: "" }),
     ],
     beneath: [
       showsNames && h("strong.clipped", { title: face.suggested }, text(face.suggested)),

@@ -148,7 +148,7 @@ function faceRow(photo, face, isChosen, pick) {
   const summary = h(
     "button.summary",
     { type: "button", "aria-expanded": isChosen, onclick: () => pick(face) },
-    h("img", { src: facePicture(face.id), alt: "", loading: "lazy" }),
+    h("img", { loading: "lazy", src: facePicture(face.id), alt: "" }),
     h(
       "span",
       h("strong.clipped", { class: !face.name && "muted" }, text(title)),

@@ -23,9 +23,9 @@ export function thumbnail(photo, face) {
   const src = url(`photos/${photo}/picture`, { side: THUMBNAIL_SIDE, page: face?.page, time: face?.time });
   return h("img", {
     key: "photo",
+    loading: "lazy",
     src,
     alt: "",
-    loading: "lazy",
     fetchpriority: "low",
     onerror: () => (state.isMissing = true),
   });
