@@ -1,9 +1,10 @@
 """What the routes share: the cores, the gallery, its folders and the user's calibration."""
 
 import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import anyio
 from fastapi import Depends, Request
@@ -17,6 +18,14 @@ from facegraph.gallery import BackgroundScan, Counts, Gallery
 from facegraph.methods import DEFAULT_METHOD, get_method
 from facegraph.methods.calibrations import calibration_for
 from facegraph.web.model_change import ModelChange
+
+_PATIENCE = 5.0  # seconds
+
+
+class Census(NamedTuple):
+    revision: int
+    counts: Counts
+    time: float
 
 
 class Service:
@@ -39,7 +48,7 @@ class Service:
         self._lock = threading.RLock()
         self.cores = anyio.CapacityLimiter(cores())
         self.scan: BackgroundScan | None = None
-        self._counted: tuple[int, Counts] | None = None
+        self._census: Census | None = None
         self.model_change = ModelChange()
 
     @property
@@ -50,12 +59,15 @@ class Service:
                 self._gallery = Gallery(self.gallery_path)
             return self._gallery
 
-    def counts(self) -> Counts:
-        """The page asks every second, so they are counted only after a change."""
-        revision = self.gallery.changes()
-        if self._counted is None or self._counted[0] != revision:
-            self._counted = revision, self.gallery.counts()
-        return self._counted[1]
+    def census(self, is_patient: bool) -> Census:
+        """Counted only after a change. A scan makes those all the time, so a patient caller gets them less often."""
+        last, gallery = self._census, self.gallery
+        may_wait = is_patient and self.scan is not None and self.scan.is_running
+        if last and (last.revision == gallery.changes() or (may_wait and time.monotonic() < last.time + _PATIENCE)):
+            return last
+        revision = gallery.changes()
+        self._census = Census(revision, gallery.counts(), time.monotonic())
+        return self._census
 
     def start_scan(self) -> BackgroundScan:
         """Go on with a paused scan, or look through the folders anew if none is under way."""

@@ -33,14 +33,17 @@ async def health(service: Served) -> dict[str, Any]:
 
 
 @router.get("/status")
-def status(service: Served) -> dict[str, Any]:
-    """What the page asks every second. `revision` changes whenever any program changes the gallery."""
-    gallery, counts = service.gallery, service.counts()  # counting brings the suggestions up to date
+def status(service: Served, patient: bool = False) -> dict[str, Any]:
+    """What the page asks every second. `revision` changes whenever any program changes the gallery.
+
+    With `patient`, it and the `counts` may be a few seconds old while a scan runs.
+    """
+    gallery, census = service.gallery, service.census(patient)
     return {
-        "revision": gallery.changes(),
+        "revision": census.revision,
         "gallery": str(service.gallery_path),
         "folders": [str(folder) for folder in service.folders],
-        "counts": counts.to_dict(),
+        "counts": census.counts.to_dict(),
         "last_step": next(({"id": step.id, "description": step.description} for step in gallery.history(1)), None),
         "scan": service.scan and _progress(service.scan),
         "model": service.model_change.to_dict(),

@@ -10,7 +10,7 @@ export function url(path, query = {}) {
   return `api/${path}${parameters && "?"}${parameters}`;
 }
 
-export const facePicture = (id) => url(`faces/${id}/picture`);
+export const facePicture = (id) => `api/faces/${id}/picture`;
 
 /** The answer's JSON, or its file if `asFile`. The body is the `form` of fields and files, or `json`. */
 export async function call(method, path, { query, form, json, signal, asFile } = {}) {

@@ -16,14 +16,24 @@ export function h(selector, ...rest) {
 
 class Description {
   constructor(selector, attributes, children) {
-    const [tag, ...classes] = selector.split(".");
-    const names = [...classes, attributes.class].flat().filter(Boolean).join(" ");
-    Object.assign(this, { selector, tag, children, attributes: { ...attributes, class: names || null } });
+    const [tag, ...names] = selector.split(".");
+    this.tag = tag;
+    this.children = children;
+    this.identity = attributes.key === undefined ? selector : `${selector} ${attributes.key}`;
+    this.attributes = { ...attributes, class: names.concat(attributes.class).filter(Boolean).join(" ") || null };
   }
 }
 
 const isPresent = (value) => value !== null && value !== undefined && value !== false;
-const described = (children) => children.flat(Infinity).filter(isPresent);
+
+function described(children, flat = []) {
+  for (const child of children) {
+    if (Array.isArray(child)) described(child, flat);
+    else if (isPresent(child)) flat.push(child);
+  }
+  return flat;
+}
+
 const descriptions = new WeakMap();
 
 /** `afterEvent` is called with whatever an event handler returns. */
@@ -53,7 +63,18 @@ export function patch(root, children, afterEvent) {
     if (updated) hooks.push(() => updated(element));
   }
 
+  function patchNode(node, next) {
+    if (next instanceof Description) update(node, next);
+    else if (node.data !== `${next}`) node.data = next;
+    return node;
+  }
+
   function patchChildren(parent, wanted) {
+    if (isUnmoved(parent, wanted)) {
+      let node = parent.firstChild;
+      for (const next of wanted) node = patchNode(node, next).nextSibling;
+      return;
+    }
     const spare = Map.groupBy(parent.childNodes, (node) => identity(descriptions.get(node)));
     const nodes = wanted.map((next) => spare.get(identity(next))?.shift() ?? create(parent, next));
     for (const node of [...spare.values()].flat()) {
@@ -62,8 +83,7 @@ export function patch(root, children, afterEvent) {
     }
     let place = parent.firstChild;
     for (const [index, node] of nodes.entries()) {
-      if (wanted[index] instanceof Description) update(node, wanted[index]);
-      else if (node.data !== `${wanted[index]}`) node.data = wanted[index];
+      patchNode(node, wanted[index]);
       // Moving an element would take the focus from it, so its siblings move around it.
       if (node === place || node.contains(document.activeElement)) place = node.nextSibling;
       else parent.insertBefore(node, place);
@@ -74,7 +94,17 @@ export function patch(root, children, afterEvent) {
   for (const hook of hooks) hook();
 }
 
-const identity = (node) => (node instanceof Description ? `${node.selector} ${node.attributes.key}` : "text");
+const identity = (node) => node?.identity ?? "#text";
+
+/** The usual case, which needs no search. */
+function isUnmoved(parent, wanted) {
+  let node = parent.firstChild;
+  for (const next of wanted) {
+    if (!node || identity(descriptions.get(node)) !== identity(next)) return false;
+    node = node.nextSibling;
+  }
+  return !node;
+}
 
 function create(parent, next) {
   if (!(next instanceof Description)) return document.createTextNode(next);

@@ -33,7 +33,7 @@ export async function watchGallery() {
 /** `isOwn` says that the user has just changed something. */
 export async function readStatus(isOwn = false) {
   const turn = (asked += 1);
-  const [status, trouble] = await call("GET", "status").then(
+  const [status, trouble] = await call("GET", "status", { query: { patient: !isOwn } }).then(
     (answer) => [answer, null],
     (error) => [gallery.status, error],
   );

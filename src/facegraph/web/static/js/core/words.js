@@ -1,6 +1,6 @@
 // Numbers, dates and names as people read them.
 
-export const number = (count) => count.toLocaleString("en");
+export const number = new Intl.NumberFormat("en").format;
 
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 
