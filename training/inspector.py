@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from facegraph._support.arrays import Floats, Pixels
-from facegraph.faces.detector import CONFIDENCE, Detector, merge, poses_of
+from facegraph.faces.detector import CONFIDENCE, merge, poses_of, sightings
 from facegraph.faces.inspector import FACE, SIDE
 from facegraph.models.registry import built_in
 from training.labels import similarity, view
@@ -48,7 +48,7 @@ class Inspector(nn.Module):
 def mistakes_in(photos: Photos, kept: Path) -> list[tuple[int, complex, complex]]:
     """The detector's proposals that lie on no face: each one's photo, centre, and size and angle as one number."""
     if not kept.exists():
-        detector, rng, found = Detector(built_in("detector").path), np.random.default_rng(0), []
+        detector, rng, found = built_in("detector"), np.random.default_rng(0), []
         for photo, truth in enumerate(photos.truths):
             pixels = photos.pixels(photo)
             longest = max(pixels.shape)
@@ -56,8 +56,8 @@ def mistakes_in(photos: Photos, kept: Path) -> list[tuple[int, complex, complex]
                 side, middle = 32 * int(longest * zoom / 32 + 1), complex(*pixels.shape[1::-1]) / 2
                 turn = zoom * 1j ** (0 if rng.random() < 0.7 else rng.integers(4))
                 shown = view(pixels, similarity(middle, side / 2 * (1 + 1j), turn), side, border=0)
-                rows = merge(detector.sightings(shown, _FAINTEST_MISTAKE))[:12]
-                for (centre, pose), confidence in zip(poses_of(rows), rows[:, CONFIDENCE], strict=True):
+                rows = merge(sightings(detector, shown, _FAINTEST_MISTAKE))[:12]
+                for centre, pose, confidence in zip(*poses_of(rows), rows[:, CONFIDENCE], strict=True):
                     centre, pose = (centre - side / 2 * (1 + 1j)) / turn + middle, pose / turn
                     ratio = truth.widths / abs(pose)
                     near = abs(truth.centre - centre) < 0.5 * np.maximum(truth.widths, abs(pose))

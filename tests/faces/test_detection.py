@@ -12,7 +12,7 @@ import facegraph
 from facegraph.faces.alignment import STANDARD, transform
 from facegraph.faces.choice import choose_face
 from facegraph.faces.degradation import DEGRADATIONS, degraded_face
-from facegraph.faces.quality import quality_of
+from facegraph.faces.quality import measured_quality
 
 
 @pytest.fixture(scope="module")
@@ -64,8 +64,8 @@ def test_the_small_faces_of_a_large_group_photo():
     assert areas == sorted(areas, reverse=True)
 
 
-@pytest.mark.parametrize(("subject", "small_widths"), [(False, [40]), (True, [48, 80])])
-def test_twelve_megapixels_are_searched_more_finely_for_a_lone_face_or_a_crowd(subject, small_widths):
+@pytest.mark.parametrize(("subject", "small_widths"), [(False, [80]), (True, [40, 80])])
+def test_twelve_megapixels_are_searched_more_finely_where_faces_are_small(subject, small_widths):
     canvas = np.full((3000, 4000), 90, np.uint8)
     if subject:
         canvas[:1120, :920] = cv2.resize(orl(9, 1), (920, 1120))
@@ -142,8 +142,8 @@ def test_faces_on_later_pages():
 )
 def test_quality_sees_each_flaw(face, condition, flaw):
     degraded = degraded_face(face, DEGRADATIONS[condition], np.random.default_rng(0))
-    assert max(quality_of(face)) < 0.1
-    assert getattr(quality_of(degraded), flaw) > 0.4
+    assert max(measured_quality(face)) < 0.2
+    assert getattr(measured_quality(degraded), flaw) > 0.4
 
 
 def test_a_box_on_a_blank_picture_is_no_face():

@@ -12,10 +12,8 @@ _SAMPLES = 24  # a side
 def levelled(pixels: Pixels) -> Pixels:
     """The picture itself if its middle has ordinary contrast, or else a copy that is stretched to have it."""
     height, width = pixels.shape[:2]
-    steps = max(height // _SAMPLES, 1), max(width // _SAMPLES, 1)
-    values = np.sort(
-        pixels[height // 8 : height - height // 8 : steps[0], width // 8 : width - width // 8 : steps[1]], None
-    )
+    middle = pixels[height // 8 : height - height // 8, width // 8 : width - width // 8]
+    values = np.sort(middle[:: height // _SAMPLES + 1, :: width // _SAMPLES + 1], None, "stable")
     dark, light = int(values[len(values) // 100]), int(values[-1 - len(values) // 100])
     if light - dark >= _ORDINARY_RANGE:
         return pixels
