@@ -18,8 +18,9 @@ test: .venv/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 test-training: .venv/.installed
 	$(BIN)/python -m pip install --quiet --requirement training/requirements.txt
-	$(BIN)/pytest training/tests
+	$(BIN)/python -m pytest training/tests

@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from facegraph import data
+from facegraph.models.registry import built_in
 
 
 def _value(name, shape, kind=TensorProto.FLOAT):
@@ -16,23 +16,14 @@ def _tensors(**arrays):
 
 
 def as_sface(path):
-    """The built-in descriptor behind SFace's interface: `data` in ArcFace's framing, and `fc1` alone."""
-    model = onnx.load(data.BUILT_IN / "descriptor.onnx")
+    """The built-in descriptor behind SFace's interface: `data` in, and `fc1` alone out."""
+    model = onnx.load(built_in().path)
     graph = model.graph
-    graph.initializer.extend(
-        _tensors(pads=[0, 0, 0, 0, 0, 0, 14, 0], starts=[22, 4], ends=[126, 108], axes=[2, 3], sizes=[1, 3, 112, 112])
-    )
-    reframing = [
-        helper.make_node("Pad", ["data", "pads"], ["padded"], mode="edge"),
-        helper.make_node("Slice", ["padded", "starts", "ends", "axes"], ["cut"]),
-        helper.make_node("Resize", ["cut", "", "", "sizes"], ["input"], mode="linear"),
-    ]
-    for node in reversed(reframing):
-        graph.node.insert(0, node)
+    graph.node.insert(0, helper.make_node("Identity", ["data"], ["input"]))
     graph.node.append(helper.make_node("Identity", ["embedding"], ["fc1"]))
     del graph.output[:], graph.value_info[:]
     graph.input[0].CopyFrom(_value("data", [1, 3, 112, 112]))
-    graph.output.append(_value("fc1", [1, 128]))
+    graph.output.append(_value("fc1", [1, 512]))
     for node in graph.node:  # leave no hint of which layers are the patch maps
         for names in (node.input, node.output):
             names[:] = [f"layer_{name[::-1]}" if name in ("fine", "coarse") else name for name in names]
@@ -65,7 +56,7 @@ def tiny(path, side=112, channels=8, gain=1.0, seed=0, channels_last=False, old_
 
 def as_yunet(path):
     """The built-in detector with the fixed sizes that the published YuNet file declares."""
-    model = onnx.load(data.BUILT_IN / "detector.onnx")
+    model = onnx.load(built_in("detector").path)
     model.graph.input[0].CopyFrom(_value("input", [1, 3, 640, 640]))
     onnx.save(onnx.shape_inference.infer_shapes(model), path)
     return path

@@ -38,7 +38,7 @@ _BLURRED = ("blur", "pixelated")
 
 
 def fit_quality(data: Path, material: Material) -> None:
-    """The flaws' labels are what was drawn. Youth comes from FairFace's age labels; LFW's and CFP's people are adults."""
+    """The flaws' labels are what was drawn. Youth comes from FairFace's age labels, and everyone else is adult."""
     network, rng = built_in_network(), np.random.default_rng(0)
     ages = {str(file): age for file, age, _ in fairface_labels(data / "fairface", "train")}
     teenagers = [file for file, age in ages.items() if age == "10-19"][: len(material.bank[CLEAN].values) // 8]

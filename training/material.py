@@ -10,11 +10,12 @@ import numpy as np
 import facegraph
 from benchmarks.support.datasets import cfp_people, fairface_groups, family_photos, kept_for_calibration, lfw_halves
 from facegraph.calibration.model import Calibration
+from facegraph.calibration.pairs import joined
 from facegraph.evaluation.lfw import read_lfw_pairs
 from facegraph.evaluation.yale import yale_split
 from facegraph.faces.face import Face
 from facegraph.faces.quality import Quality, measured_quality
-from facegraph.fitting.rates import fit_calibration, joined
+from facegraph.fitting.rates import fit_calibration
 from facegraph.fitting.samples import (
     CLEAN,
     FaceSet,

@@ -1,4 +1,5 @@
 import hashlib
+from dataclasses import replace
 from types import SimpleNamespace
 
 import cv2
@@ -11,9 +12,10 @@ from sample_photos import portrait
 
 import facegraph
 from facegraph import InvalidInputError, ModelError, data
-from facegraph.descriptors.network import ARCFACE, BUILT_IN, network_of
+from facegraph.faces.alignment import ARCFACE
 from facegraph.models import sources
 from facegraph.models.adding import add_model
+from facegraph.models.network import built_in_network, network_of
 from facegraph.models.registry import list_models, use_model
 from facegraph.models.session import Session
 
@@ -21,6 +23,10 @@ from facegraph.models.session import Session
 @pytest.fixture(scope="module")
 def face():
     return facegraph.detect(portrait())[0]
+
+
+def unmirrored(model):
+    return network_of(replace(model, mirror=False))
 
 
 def unit(vector):
@@ -31,9 +37,9 @@ def test_the_sface_preset_does_what_opencv_does(tmp_path, face):
     path = tiny(tmp_path / "net.onnx")
     opencv = cv2.FaceRecognizerSF.create(str(path), "")
     crop = opencv.alignCrop(portrait()[..., ::-1].copy(), np.float32([*face.box, *(face.landmarks - 0.5).ravel(), 1]))
-    network = network_of(add_model(path, preset="SFace"))
-    assert abs(face.aligned(network.layout).astype(int) - crop[..., ::-1]).mean() < 0.5
-    np.testing.assert_allclose(network.describe(face).embedding, unit(opencv.feature(crop)), atol=0.003)
+    network = unmirrored(add_model(path, preset="SFace"))
+    assert abs(face.crop_for(network).astype(int) - crop[..., ::-1]).mean() < 0.5
+    np.testing.assert_allclose(unit(face.seen_by(network).embedding), unit(opencv.feature(crop)), atol=0.003)
 
 
 @pytest.mark.parametrize(
@@ -50,26 +56,26 @@ def test_a_descriptor_is_fed_as_asked(tmp_path, face, saved, options, feed):
     model = add_model(tiny(tmp_path / "net.onnx", **saved), **options)
     batch = np.float32(feed(face.aligned(ARCFACE)).transpose(2, 0, 1)[None])
     expected = Session(tiny(tmp_path / "plain.onnx")).run(["embedding"], batch)[0]
-    np.testing.assert_allclose(network_of(model).describe(face).embedding, unit(expected), atol=1e-4)
+    np.testing.assert_allclose(face.seen_by(unmirrored(model)).embedding, expected[0], rtol=1e-3, atol=1e-3)
 
 
 def test_patch_maps_come_from_the_late_convolutions(tmp_path, face):
     model = add_model(as_sface(tmp_path / "wrapped.onnx"))
     network = network_of(model)
     assert model.preset == "sface"
-    assert network.describe(face).patches.shape[:2] == (7, 7)
-    assert network.fine_patches(face).shape[:2] == (14, 14)
-    assert network.describe(face).embedding @ unit(BUILT_IN.describe(face).embedding) > 0.85
+    assert face.seen_by(network).patches.shape[:2] == (7, 7)
+    assert network.fine_patches(face.crop_for(network)).shape[:2] == (14, 14)
+    assert unit(face.seen_by(network).embedding) @ face.embedding > 0.85
 
 
 def test_a_wide_map_is_narrowed(tmp_path, face):
     network = network_of(add_model(tiny(tmp_path / "wide.onnx", channels=512)))
-    assert network.describe(face).patches.shape == (7, 7, 192)
+    assert face.seen_by(network).patches.shape == (7, 7, 192)
 
 
 def test_a_retrained_built_in_network_keeps_its_framing_and_maps(face):
-    network = network_of(add_model(data.BUILT_IN / "descriptor.onnx", "retrained"))
-    for ours, built_in in zip(network.describe(face), BUILT_IN.describe(face), strict=True):
+    network = unmirrored(add_model(data.BUILT_IN / "descriptor.onnx", "retrained"))
+    for ours, built_in in zip(face.seen_by(network), face.seen_by(built_in_network()), strict=True):
         np.testing.assert_allclose(ours, built_in, atol=0.03 * abs(built_in).max())
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from facegraph._support.arrays import Floats
 from facegraph.calibration.model import Calibration
-from facegraph.fitting.rates import ScoredPairs
+from facegraph.calibration.pairs import ScoredPairs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -186,7 +186,7 @@ class Calibration:
         return json.dumps({"format": FORMAT, **asdict(self)}).encode() + b"\n"
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        """Write the tables as JSON. An earlier calibration at `path` is replaced, and any other file only with `force`."""
+        """Write the tables as JSON. An earlier calibration is replaced, and any other file only with `force`."""
         write_output(path, self.to_json(), force=force or _holds_calibration(path))
 
     @classmethod
@@ -207,7 +207,7 @@ class Calibration:
             raise ModelError(f"{path}: is not a calibration ({error}). Make one with `facegraph calibrate`.") from error
 
     def __post_init__(self) -> None:
-        rising = [self.stranger_scores, -np.array(self.stranger_rates), self.true_scores, self.true_shares]
+        rising: list[Any] = [self.stranger_scores, -np.array(self.stranger_rates), self.true_scores, self.true_shares]
         rising += [self.relatives_scores] if self.relatives_scores else []
         shifts = np.array([self.stranger_rise, self.true_drop], np.float64)
         if not (

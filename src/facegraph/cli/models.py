@@ -7,7 +7,7 @@ import typer
 
 from facegraph.cli.options import AsJson, Force, MethodName
 from facegraph.cli.output import ERROR, notice, progress, say, say_json
-from facegraph.errors import InvalidInputError, MissingExtraError, ModelError
+from facegraph.errors import MissingExtraError
 from facegraph.methods import DEFAULT_METHOD
 from facegraph.models.presets import PRESET_NAMES
 
@@ -119,8 +119,8 @@ def calibrate(
     from them, and gives verdicts from then on.
     """
     from facegraph._support.plots import check_plot_path
-    from facegraph.fitting.own_photos import calibrating
     from facegraph.calibration.model import check_calibration_output
+    from facegraph.fitting.own_photos import calibrating
     from facegraph.models.registry import get_model
 
     if output is not None:

@@ -18,7 +18,8 @@ from facegraph.evaluation import metrics
 from facegraph.evaluation.pairs import LabelledPair, photos_of
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
-from facegraph.fitting.refitting import IndexedPairs, Unfitted, refitter_for
+from facegraph.fitting.refitters import refitter_for
+from facegraph.fitting.refitting import IndexedPairs, Unfitted
 from facegraph.methods import DEFAULT_METHOD, get_method
 from facegraph.methods.protocol import Method
 

@@ -21,7 +21,7 @@ from facegraph.models.network import Features, Network
 _PATCH_AXES = 32
 _FACES_FOR_PATCHES = 2000
 _IN_FACE_PENALTY = 100.0
-_NEIGHBOURS, _CENTRINGS, _CROWDINGS = (10, 20, 40), (0, 0.2, 0.4, 0.6), (0, 0.15, 0.3, 0.45, 0.6)
+_NEIGHBOURS, _CENTRINGS, _CROWDINGS = (10, 25), (0, 0.2, 0.4, 0.6), (0, 0.2, 0.35, 0.5, 0.65)
 _MARGIN = 2.0  # standard deviations of strangers' scores: what photos of one family, studio or camera gain
 _RUINS = ("pixelated", "two tones")
 
@@ -121,7 +121,7 @@ def fit_constants(plain: Fused, people: FaceSet, groups: Sequence[FaceSet]) -> C
         for centring, crowding in itertools.product(_CENTRINGS, _CROWDINGS):
             constants = Constants(neighbours, centring, crowding, usual)
             positions = [
-                position_from(own, *near, strength, constants)
+                position_from(own, near[0], near[1], strength, constants)
                 for own, near, strength in zip(vectors, around, strengths, strict=True)
             ]
             scores = [rough_score(each, each) for each in positions]

@@ -1,17 +1,16 @@
 """Fitting a calibration to scored pairs."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, ndtri
 from sklearn.linear_model import LogisticRegression
 
-from facegraph._support.arrays import Array, Floats
+from facegraph._support.arrays import Floats
 from facegraph.calibration.model import RELATIVES_RATES, Calibration, odds_features, pair_flaws
+from facegraph.calibration.pairs import ScoredPairs, joined
 from facegraph.errors import InvalidInputError
-from facegraph.faces.quality import are_recognisable
 
 # A group's rate is taken as measured down to where this many of its pairs still score higher.
 ERRORS_NEEDED = 20
@@ -19,27 +18,12 @@ _FEWEST_PAIRS = 25 * ERRORS_NEEDED
 # About 1 in 10,000 of FairFace's pairs within a group show one person twice, which swamps any rarer rate.
 _LOWEST_UNLABELLED = 1e-3
 _FLAW_RATE = 0.002  # the effect of flaws is fitted where the default verdicts are decided
-_FLAW_SHARE = 0.01
+_FLAW_SHARE, _RARE_SHARE = 0.01, 0.02
 _MOST_PAIRS_FOR_FLAWS, _MOST_PAIRS_FOR_ODDS = 15_000, 3000
-_RELATIVES_SHARE = 0.0075  # a little under 1%, as few families were measured
-_RELATIVES_TAIL = 0.3  # of the strangers' step
+_RELATIVES_SHARE = 0.009  # a little under 1%, as few families were measured
+_RELATIVES_TAIL = 0.15  # of the strangers' step
 _LOWEST_RATIO = 1e-3
 _TRUE_SHARES = np.array([0.001, 0.0025, 0.005, 0.01, 0.02, *np.arange(1, 20) / 20, 0.98, 0.995])
-
-
-class ScoredPairs(NamedTuple):
-    """N scores, and a row with the `Quality` of each pair's two faces."""
-
-    scores: Floats
-    quality_a: Floats
-    quality_b: Floats
-
-    def take(self, rows: Array) -> "ScoredPairs":
-        return ScoredPairs(*(column[rows] for column in self))
-
-    def recognisable(self) -> "ScoredPairs":
-        """The pairs that can get a verdict at all."""
-        return self.take(are_recognisable(self.quality_a) & are_recognisable(self.quality_b))
 
 
 def fit_calibration(
@@ -100,11 +84,11 @@ def _floors(levels: Floats, tail_decade: float) -> tuple[float, ...]:
 
 
 def _lowest_case(conditions: Sequence[Floats]) -> Floats:
-    """The true pairs' quantiles, lowered until no single condition has over twice the share that they state."""
+    """The true pairs' quantiles. The rare ones are lowered until no single condition has over twice their share."""
     scores = np.quantile(np.concatenate(conditions), _TRUE_SHARES)
     for levels in conditions:
-        shown = np.minimum(np.maximum(2 * _TRUE_SHARES, 3 / len(levels)), 1)
-        scores = np.minimum(scores, np.quantile(levels, shown))
+        lowest = np.quantile(levels, np.clip(2 * _TRUE_SHARES, min(3 / len(levels), 1), 1))
+        scores = np.where(_TRUE_SHARES <= _RARE_SHARE, np.minimum(scores, lowest), scores)
     return _rising(scores)
 
 
@@ -128,10 +112,6 @@ def _sample(sets: Sequence[ScoredPairs], most_a_set: int) -> ScoredPairs:
     return joined(pairs.take(rng.permutation(len(pairs.scores))[:most_a_set]) for pairs in sets)
 
 
-def joined(parts: Iterable[ScoredPairs]) -> ScoredPairs:
-    return ScoredPairs(*(np.concatenate(column) for column in zip(*parts, strict=True)))
-
-
 def _rounded(table: Floats) -> tuple[float, ...]:
     return tuple(float(f"{value:.9g}") for value in table)
 
@@ -151,10 +131,10 @@ def _worst_case(groups: Sequence[tuple[Floats, float]]) -> tuple[Floats, Floats,
     decades = np.arange(1, np.log10(most / ERRORS_NEEDED) + 1e-9, 0.125)
     rates = np.r_[0.999, 0.99, 0.97, np.arange(19, 2, -1) / 20, 10**-decades]
     wanted = np.r_[rates, rates[-1] / 10]
-    needed = np.max(
-        [_needed(levels, wanted, floor) for levels, floor in groups if len(levels) >= _FEWEST_PAIRS], axis=0
-    )
-    return _rising(needed[:-1]), rates, max(float(needed[-1] - needed[-2]), 1e-6)
+    needed = np.array([_needed(levels, wanted, floor) for levels, floor in groups if len(levels) >= _FEWEST_PAIRS])
+    # One group's last step rests on a few pairs, so the steepest of many would be mostly chance.
+    step = float(np.quantile(needed[:, -1] - needed[:, -2], 0.75))
+    return _rising(needed[:, :-1].max(0)), rates, max(step, 1e-6)
 
 
 def _needed(levels: Floats, rates: Floats, floor: float) -> Floats:

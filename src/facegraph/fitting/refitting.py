@@ -48,15 +48,3 @@ class Unfitted:
             [self.method.score(described[a], described[b]) for a, b in zip(pairs.a, pairs.b, strict=True)]
         )
         return (scores for _ in folds)
-
-
-def refitter_for(method: Method) -> Refitter:
-    if method.name == "fused":
-        from facegraph.fitting.fused import FusedRefitter
-
-        return FusedRefitter()
-    if method.name == "patches":
-        from facegraph.fitting.patches import PatchesRefitter
-
-        return PatchesRefitter()
-    return Unfitted(method)

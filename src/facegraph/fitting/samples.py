@@ -11,11 +11,11 @@ import numpy as np
 from facegraph._support.arrays import Floats, Ints
 from facegraph._support.progress import Progress, silent
 from facegraph._workers.threads import map_ordered
+from facegraph.calibration.pairs import ScoredPairs
 from facegraph.faces.choice import central_face
 from facegraph.faces.degradation import DEGRADATIONS, Degradation, degraded_face
 from facegraph.faces.face import Face
 from facegraph.faces.quality import Quality, measured_quality
-from facegraph.fitting.rates import ScoredPairs
 from facegraph.methods.protocol import Method
 
 CLEAN = "clean"

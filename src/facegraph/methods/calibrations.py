@@ -13,10 +13,11 @@ def calibration_for(method: Method, given: Calibration | PathLike | None = None)
     else:
         calibration = given if isinstance(given, Calibration) else Calibration.load(given)
     if calibration.method_key != method.key:
-        is_file = given is not None and not isinstance(given, Calibration)
-        command = f"facegraph calibrate FOLDER --method {method.name}{f' --output {given}' * is_file}"
+        name, command = "The calibration", f"facegraph calibrate FOLDER --method {method.name}"
+        if given is not None and not isinstance(given, Calibration):
+            name, command = f"{given}: this calibration", f"{command} --output {given}"
         raise ModelError(
-            f"{f'{given}: this' if is_file else 'The'} calibration was fitted to another method or model, or to earlier "
+            f"{name} was fitted to another method or model, or to earlier "
             f"weights ({calibration.method_key}, not {method.key}). Renew it with `{command}`."
         )
     return calibration

@@ -52,7 +52,7 @@ class Method(Protocol):
 
 
 class SearchMethod(Method, Protocol):
-    """A method that can search many faces at once. Its templates are float32, with values that float16 holds exactly."""
+    """A method that can search many faces at once. Its templates are float32 values that float16 holds exactly."""
 
     def position(self, template: Template) -> Floats:
         """A vector of length at most 1, then how crowded the space is around it: see `rough_score`."""

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from facegraph._support.arrays import Bools, Floats
+from facegraph._support.arrays import Array, Bools, Floats
 from facegraph.calibration.model import Calibration
 from facegraph.faces.quality import INDISTINCT, Quality
 from facegraph.methods.protocol import Method, Template, can_search, rough_score
 
 # Two photos of one occasion seldom reach this cosine, and a recompressed or resized copy seldom falls below it.
-COPY_COSINE = 0.9
+COPY_COSINE = 0.92
 _MOST_SCORED = 6  # faces a side whose full scores are read; the others count through their positions
 
 
@@ -72,7 +72,8 @@ def score_sets(
     if not can_search(method) or len(templates_a) == len(templates_b) == 1:
         weights = [_weights(each, _repeats(templates)) for each, (templates, _) in zip(flaws, sides, strict=True)]
         score = weights[0] @ np.array([[method.score(a, b) for b in templates_b] for a in templates_a]) @ weights[1]
-        return SetScore(float(score), *map(_mean_quality, flaws, weights), *weights)  # type: ignore[call-arg, arg-type]
+        quality_a, quality_b = map(_mean_quality, flaws, weights)
+        return SetScore(float(score), quality_a, quality_b, weights[0], weights[1])
     positions = [np.array([method.position(template) for template in templates]) for templates, _ in sides]
     one, other = (pool(*side, calibration) for side in zip(positions, flaws, strict=True))
     rows, columns = (np.argsort(-side.weights, kind="stable")[:_MOST_SCORED] for side in (one, other))
@@ -83,16 +84,16 @@ def score_sets(
     return SetScore(float(score), one.quality, other.quality, one.weights, other.weights)
 
 
-def _weights(flaws: Floats, copies: ArrayLike) -> Floats:
+def _weights(flaws: Floats, copies: Array) -> Floats:
     clear = 1.0 - flaws[:, INDISTINCT].astype(np.float64)
     weights: Floats = (clear if clear.any() else np.ones(len(clear))) / copies
     weights /= weights.sum()
     return weights
 
 
-def _repeats(templates: Sequence[Template]) -> list[int]:
+def _repeats(templates: Sequence[Template]) -> Array:
     contents = [template.tobytes() for template in templates]
-    return [contents.count(content) for content in contents]
+    return np.array([contents.count(content) for content in contents])
 
 
 def _mean_quality(flaws: Floats, weights: Floats) -> Quality:

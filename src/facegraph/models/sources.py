@@ -1,4 +1,4 @@
-"""From what the user names (a file, a folder, a known model or a Hugging Face repository) to one file on this machine."""
+"""From what the user names (a file, a folder, a known model or a Hugging Face repository) to one local file."""
 
 import os
 import re

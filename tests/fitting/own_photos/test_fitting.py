@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from facegraph.calibration.model import RARE_FOR_TRUE_PAIRS
+from facegraph.faces.quality import Quality
 from facegraph.fitting.own_photos.rates import fit_rates
 from facegraph.fitting.samples import CLEAN, FaceSet
 
@@ -16,7 +17,7 @@ def photographed(spreads, rng, photos=3):
     person = np.repeat(np.arange(len(spreads)), photos)
     centres = rng.normal(0, 1, (len(spreads), SIZE)) * np.array(spreads)[:, None]
     values = centres[person] + rng.normal(0, 0.2, (len(person), SIZE))
-    return {CLEAN: FaceSet(list(values), np.zeros((len(person), 5)), person, np.arange(len(person)))}
+    return {CLEAN: FaceSet(list(values), np.zeros((len(person), len(Quality._fields))), person, np.arange(len(person)))}
 
 
 def simulated(spread, rng):
@@ -27,7 +28,7 @@ def simulated(spread, rng):
 def test_a_hundred_people_give_the_default_rate(seed):
     rng = np.random.default_rng(seed)
     rates = fit_rates(METHOD, photographed([1] * 100, rng), [], None)
-    assert 2e-4 < (simulated(1, rng) >= rates.threshold(1e-3)).mean() < 2e-3
+    assert 2e-4 < (simulated(1, rng) >= rates.stranger_threshold(1e-3)).mean() < 2e-3
     assert (rates.true_pair_share(simulated(0, rng)) <= RARE_FOR_TRUE_PAIRS).mean() < 0.01
 
 

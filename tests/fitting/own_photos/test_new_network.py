@@ -9,7 +9,6 @@ from sample_photos import orl
 
 import facegraph
 from facegraph import ModelError, data
-from facegraph.descriptors.network import network_of
 from facegraph.fitting.fused import record_of, with_templates
 from facegraph.fitting.own_photos.calibrating import calibrate
 from facegraph.fitting.own_photos.network import fit_network
@@ -17,6 +16,7 @@ from facegraph.fitting.samples import CLEAN, describe_people
 from facegraph.images.folders import people_in
 from facegraph.methods.fused import Fused
 from facegraph.models.adding import add_model
+from facegraph.models.network import network_of
 from facegraph.models.registry import get_model, use_model
 
 
