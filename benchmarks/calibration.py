@@ -1,7 +1,7 @@
 """How well rates that were fitted to 100 people hold for others.
 
 Each draw calibrates on 100 people of LFW's fitting half, three photos each, and is checked on the reporting half.
-With a descriptor, each draw also fits its bank, as `facegraph calibrate` does after `facegraph models add`.
+With --as-unknown, each draw also fits the bank and constants, as `calibrate` does for a new network.
 """
 
 from functools import partial
@@ -9,27 +9,26 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.support.datasets import lfw_halves
 from facegraph.calibration.checks import STATED_RATES, check_rate_on, stated_rates
 from facegraph.calibration.model import DEFAULT_FMR, Calibration, one_in
-from facegraph.descriptors.network import BUILT_IN, network_of
-from benchmarks.support.datasets import lfw_halves
 from facegraph.fitting.fused import record_of, with_templates
 from facegraph.fitting.own_photos.network import fit_network
 from facegraph.fitting.own_photos.people import ENOUGH_PEOPLE, only
 from facegraph.fitting.own_photos.rates import fit_rates
 from facegraph.fitting.samples import CLEAN, describe_people, score_pairs, stranger_pairs, true_pairs
 from facegraph.methods.fused import Fused, load_fused
-from facegraph.models.adding import add_model
+from facegraph.models.network import active_network
 
-DRAWS = 8
-CHECKED_PAIRS = 100_000
+DRAWS = 4
+CHECKED_PAIRS = 40_000
 
 
-def main(data: Path, descriptor: Path | None = None) -> None:
-    network = network_of(add_model(descriptor)) if descriptor else BUILT_IN
+def main(data: Path, as_unknown: bool = False) -> None:
+    network = active_network()
     fitting, reporting = (half.values() for half in lfw_halves(data / "lfw"))
     describe = partial(describe_people, describe=partial(record_of, network))
-    pool = describe([own[:3] for own in fitting if len(own) >= 3], degraded_share=network is not BUILT_IN)
+    pool = describe([own[:3] for own in fitting if len(own) >= 3], degraded_share=as_unknown)
     unseen = describe([own[:2] for own in reporting if len(own) >= 2], degraded_share=0)
     everyone = np.unique(pool[CLEAN].person)
 
@@ -48,8 +47,8 @@ def main(data: Path, descriptor: Path | None = None) -> None:
     rows = []
     for draw in range(DRAWS):
         records = only(pool, np.random.default_rng(draw).choice(everyone, ENOUGH_PEOPLE, replace=False))
-        if network is BUILT_IN:
-            method = load_fused(BUILT_IN)
+        if not as_unknown:
+            method = load_fused()
             rows.append(figures(method, fit_rates(method, with_templates(method, records), [], method.calibration)))
         else:
             method, left_out, views = fit_network(network, records)
@@ -59,5 +58,5 @@ def main(data: Path, descriptor: Path | None = None) -> None:
     print(f"{DRAWS} draws of {ENOUGH_PEOPLE} from {len(everyone)} people: median (lowest to highest)")
     for label, column in zip(labels, np.array(rows).T, strict=True):
         print(f"{label}: {np.median(column):.3f} ({column.min():.3f} to {column.max():.3f})")
-    if network is BUILT_IN:
-        print("the built-in rates, in the same order:", np.round(figures(method, method.calibration), 3))
+    if not as_unknown:
+        print("the shipped rates, in the same order:", np.round(figures(method, method.calibration), 3))

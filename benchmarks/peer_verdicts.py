@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from facegraph._support.arrays import Floats
 from benchmarks.support.datasets import fairface_groups
+from facegraph._support.arrays import Floats
 from facegraph.evaluation.lfw import read_lfw_pairs
 from facegraph.evaluation.metrics import accuracy
 from facegraph.evaluation.pairs import photos_of

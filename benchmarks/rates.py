@@ -4,30 +4,33 @@ DATA holds fairface/, lfw/ and orl/. Exits with 1 if a stated rate is over 2x to
 """
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.support.datasets import fairface_groups, lfw_halves
 from facegraph._support.arrays import Floats
 from facegraph._support.plots import new_figure, save_figure
 from facegraph.calibration.checks import STATED_RATES, check_rate_on, draw_rates, stated_rates
 from facegraph.calibration.model import one_in
 from facegraph.cli.output import progress
-from benchmarks.support.datasets import fairface_groups
-from benchmarks.support.datasets import lfw_halves
 from facegraph.fitting.samples import CLEAN, describe_people, score_pairs, stranger_pairs
 from facegraph.images.folders import people_in
-from facegraph.methods import get_method
+from facegraph.methods import DEFAULT_METHOD, get_method
+from facegraph.methods.protocol import quality_of
 
 MOST_PAIRS = 400_000
 LFW_PHOTOS_A_PERSON = 2
 
 
-def main(data: Path, plot: Path | None = None, method_name: str = "fused") -> None:
+def main(data: Path, plot: Path | None = None, method_name: str = DEFAULT_METHOD) -> None:
     method = get_method(method_name)
 
     def stated_for(people: list[list[Path]]) -> Floats:
-        faces = describe_people(people, method.describe, degraded_share=0, progress=progress)[CLEAN]
+        faces = describe_people(
+            people, method.describe, 0, progress=progress, quality_of=partial(quality_of, method=method)
+        )[CLEAN]
         return stated_rates(method.calibration, score_pairs(method, stranger_pairs(faces, faces, MOST_PAIRS)))
 
     groups = fairface_groups(data / "fairface", "val").values()

@@ -56,10 +56,10 @@ def cfp_people(folder: Path, reporting: bool) -> list[tuple[list[Path], list[Pat
 
 
 def kept_for_calibration(photo: Path) -> bool:
-    """CFP's last 60 fitting people. A descriptor knows the faces that it learned from too well to be measured on them."""
-    return (
-        photo.parent.parent.name == "cfp" and LAST_FITTING_PERSON - 60 < int(photo.parent.name) <= LAST_FITTING_PERSON
-    )
+    """WIDER's families and CFP's last 60 fitting people. A descriptor cannot be measured on faces that it learned."""
+    if photo.parent.parent.name == "cfp":
+        return LAST_FITTING_PERSON - 60 < int(photo.parent.name) <= LAST_FITTING_PERSON
+    return photo.parent.name == FAMILIES
 
 
 def wider_photos(folder: Path, split: str) -> dict[Path, Floats]:
