@@ -3,7 +3,7 @@
 import { facePicture } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { change, label, leaving, people } from "../core/gallery.js";
-import { baseName, counted } from "../core/words.js";
+import { baseName } from "../core/words.js";
 import { grid, selectionBar } from "./grid.js";
 import { nameField, who } from "./names.js";
 import { openPhoto } from "./viewer.js";
@@ -84,7 +84,7 @@ export function suggestionGrid(selection, { showsNames, section }) {
   return [
     grid({ selection, tile, onOpen: opener(selection.items), selectsFirst: true, keys, section, look: "suggested" }),
     selectionBar(selection, () => [
-      action(selection, confirm, "primary", icon("check"), `Confirm ${counted(selection.chosen.length, "face")}`),
+      action(selection, confirm, "primary", icon("check"), "Confirm"),
       action(selection, reject, "", icon("close"), "Reject"),
       nameSelection(selection, "Someone else"),
       dismissals(selection),

@@ -2,13 +2,14 @@
 
 import { h } from "../core/dom.js";
 import { change, gallery, isScanning, read } from "../core/gallery.js";
+import { local } from "../core/render.js";
 import { counted, number } from "../core/words.js";
 import { dialog, openDialog } from "./dialogs.js";
 import { portrait } from "./faces.js";
 import { inPages } from "./listing.js";
 import { button, icon, iconButton, shown, text } from "./widgets.js";
 
-const SHOWN_FACES = 12;
+const [SHOWN_FACES, NEW_AT_ONCE] = [16, 3];
 
 let isDismissed = false;
 
@@ -40,14 +41,7 @@ export function scanStrip(wantsOutcome) {
     h(
       "div",
       h("p", h("strong", { role: "status" }, title), " ", h("span.muted", detail)),
-      h(
-        "div.arrivals",
-        !isOver &&
-          latest
-            .slice(-SHOWN_FACES)
-            .reverse()
-            .map((id) => h("span", { key: id }, portrait(id))),
-      ),
+      h("div.arrivals", !isOver && arrivals(latest).map((id) => h("span", { key: id }, portrait(id)))),
       leftOutButton(scan),
       ["listing", "running"].includes(state) &&
         button("compact", () => change("POST", "scan/pause"), icon("pause"), "Pause"),
@@ -56,6 +50,13 @@ export function scanStrip(wantsOutcome) {
     ),
     !isOver && h("progress", { "aria-label": "Photos scanned", max: 1, value: total ? done / total : 0 }),
   );
+}
+
+/** A few of the newest faces join the row each time. All of them would be replaced before they had loaded. */
+function arrivals(latest) {
+  const row = local("arrivals", () => ({ faces: [] }));
+  const newest = latest.filter((id) => id > (row.faces[0] ?? 0)).slice(0, NEW_AT_ONCE);
+  return (row.faces = [...newest, ...row.faces].slice(0, SHOWN_FACES));
 }
 
 export function leftOutButton({ unreadable, passed_over }) {

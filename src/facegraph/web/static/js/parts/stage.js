@@ -102,8 +102,8 @@ class View {
     this.#revealed = box;
   }
 
-  /** What lies under `point` stays there. */
-  zoomTo(zoom, point = centreOf(this.#frame.parentNode)) {
+  /** What lies under `point` stays there: by default the chosen face, or else the middle. */
+  zoomTo(zoom, point = centreOf(this.#frame.querySelector('[aria-pressed="true"]') ?? this.#frame.parentNode)) {
     const [x, y] = this.#share(point);
     this.zoom = Math.min(Math.max(zoom, 1), MOST_ZOOM);
     this.#frame.style.setProperty("--zoom", this.zoom);
