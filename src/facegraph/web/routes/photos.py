@@ -7,7 +7,7 @@ from fastapi import HTTPException, Query, Response
 
 from facegraph.gallery import StoredPhoto
 from facegraph.images import Photo
-from facegraph.images.video import frame_at
+from facegraph.images.video import frame_at, is_film
 from facegraph.web import pictures
 from facegraph.web.cores import on_a_core
 from facegraph.web.parameters import Body, Id, Paged, PathId
@@ -38,8 +38,8 @@ def photos(service: Served, page: Paged, person: Annotated[list[Id], Query(defau
 def photo(service: Served, id: PathId) -> dict[str, Any]:
     """A photo with its faces. Its picture can be had if it `is_served`."""
     stored = service.gallery.stored_photo(id)
-    is_film = any(face.time is not None for face in stored.faces)
-    return stored.to_dict() | {"is_served": _file_of(service, stored) is not None, "is_film": is_film}
+    file = _file_of(service, stored)
+    return stored.to_dict() | {"is_served": file is not None, "is_film": file is not None and is_film(file)}
 
 
 @router.get("/{id}/picture", response_class=Jpeg)
@@ -79,4 +79,4 @@ def _served_file(service: Service, id: int) -> Path:
 
 def _upright(service: Service, id: int, page: int, time: float | None) -> Photo:
     file = _served_file(service, id)
-    return pictures.page_of(file, page) if time is None else frame_at(file, time)
+    return frame_at(file, time or 0) if is_film(file) else pictures.page_of(file, page)

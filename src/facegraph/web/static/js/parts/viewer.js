@@ -104,9 +104,8 @@ function picture(photo, faces, chosen, pick, drawing) {
     return h("div.unserved", shownFace && h("img", { src: facePicture(shownFace.id), alt: "" }), h("p.muted", cause));
   }
   const { page = 1, time = null } = shownFace ?? {};
-  const boxed = faces.filter(
-    (face) => face.page === page && face.time === time && (!isMarked(face) || face === chosen),
-  );
+  // In a film, a face's box belongs to its best moment, and not to the first, which is shown.
+  const boxed = faces.filter((face) => face.page === page && !photo.is_film && (!isMarked(face) || face === chosen));
   const address = (side) => url(`photos/${photo.id}/picture`, { side, page, time });
   const size = read(`photos/${photo.id}/size`, { page, time }, 0);
   if (!size.data) return h("div.unserved", shown(size));
