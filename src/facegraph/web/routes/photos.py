@@ -31,7 +31,7 @@ class MissedFace(Body):
 @router.get("")
 def photos(service: Served, page: Paged, person: Annotated[list[Id], Query(default_factory=list)]) -> dict[str, Any]:
     """Photos by date. Repeat `person`, an id, for those that show all of these people."""
-    return service.gallery.together(person, **page).to_dict()
+    return service.gallery.together(person, suggested=True, **page).to_dict()
 
 
 @router.get("/{id}")
