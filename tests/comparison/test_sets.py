@@ -168,3 +168,12 @@ def test_a_rate_never_reads_as_a_confidence_and_a_search_gives_its_own(orl_face)
     found = facegraph.compare(orl_face(5, 1), orl_face(5, 7)).from_search("Ada <b>", 5, 1 / 760, False)
     assert "About 1 in 760 strangers would score this high in a search among 5." in found.summary
     assert b"Ada &lt;b&gt;" in found.to_html()
+
+
+def test_a_photo_that_alone_brings_the_verdict_is_named(orl_face, monkeypatch):
+    monkeypatch.setattr("facegraph.comparison.checks.ORDINARY_FOR_STRANGERS", 2)  # nobody is plainly someone else
+    known = [orl_face(2, 1), orl_face(2, 3), orl_face(10, 1)]
+    result = facegraph.compare(known, [orl_face(10, 2), orl_face(10, 4)], fmr=0.01)
+    assert result
+    assert [bool(each.remark) for each in result.faces_a] == [False, False, True]
+    assert not said(facegraph.compare(known, orl_face(2, 5)), "decides the verdict")

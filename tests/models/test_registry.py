@@ -11,8 +11,11 @@ import facegraph
 from facegraph import InvalidInputError, ModelError, data
 from facegraph._support.files import file_hash
 from facegraph.models.adding import add_model
-from facegraph.models.network import active_network, built_in_network, network_of
+from facegraph.models.network import active_network, built_in_network, network_of, session_of
 from facegraph.models.registry import active_model, built_in, get_model, list_models, remove_model, use_model
+from facegraph.models.session import onnxruntime
+
+GPU_AND_CPU = ["CUDAExecutionProvider", "CPUExecutionProvider"]
 
 
 def in_use():
@@ -111,3 +114,14 @@ def test_the_commands_walk_the_user_through(tmp_path, run):
     assert (listed["name"], listed["active"], listed["ready"]) == ("mine", True, False)
     assert run("models", "remove", "mine").returncode == 0
     assert run("models", "use", "mine").returncode == 2
+
+
+def test_only_an_added_network_is_offered_an_installed_gpu(tmp_path, monkeypatch):
+    model, offered, real = add_model(tiny(tmp_path / "mine.onnx")), [], onnxruntime.InferenceSession
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["AzureExecutionProvider", *GPU_AND_CPU])
+    monkeypatch.setattr(
+        onnxruntime, "InferenceSession", lambda *given: offered.append(given[2]) or real(*given[:2], GPU_AND_CPU[1:])
+    )
+    for each in (model, built_in("inspector")):
+        session_of.__wrapped__(each)
+    assert offered == [GPU_AND_CPU, GPU_AND_CPU[1:]]

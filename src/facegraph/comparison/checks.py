@@ -24,6 +24,7 @@ def check_one_person(side: Side, scorer: Scorer) -> None:
     if len(clear) < 2:
         return
     main, *others = _matching_groups(side, clear, scorer)
+    side.core = main
     has_majority = 2 * len(main) > len(clear)
     for group in others:
         score, own, theirs, *_ = scorer.score(side.at(group), side.at(main))
@@ -47,6 +48,15 @@ def rivals_disagree(side: Side, other: Side, verdict: Verdict, scorer: Scorer, f
     """Whether `verdict` fails for one of the people that a side without a majority seems to show."""
     found = (scorer.score(side.at(group), other.at(other.counted)) for group in side.rivals)
     return any(scorer.verdict(each, fmr) is not verdict for each in found)
+
+
+def check_support(side: Side, other: Side, scorer: Scorer, fmr: float) -> None:
+    """Remark on the faces that a "same" rests on, if they are not "same" with the rest of their own side."""
+    core = [index for index in side.counted if index in side.core]
+    if core and (loose := [index for index in side.counted if index not in core]):
+        matches = scorer.verdict(scorer.score(side.at(core), other.at(other.counted)), fmr) is Verdict.SAME
+        for index in () if matches else loose:
+            side.remark_on(index, "decides the verdict, but does not clearly match its own side", leave_out=False)
 
 
 def check_copies(a: Side, b: Side) -> list[str]:

@@ -2,7 +2,7 @@
 
 from facegraph._support.files import PathLike
 from facegraph.calibration.model import DEFAULT_FMR, Calibration, Verdict, check_rate
-from facegraph.comparison.checks import check_copies, check_one_person, check_one_photo, rivals_disagree
+from facegraph.comparison.checks import check_copies, check_one_person, check_one_photo, check_support, rivals_disagree
 from facegraph.comparison.faces import Photos
 from facegraph.comparison.one_photo import judge
 from facegraph.comparison.result import Comparison
@@ -60,6 +60,9 @@ def compare(
         verdict, ratio = Verdict.INCONCLUSIVE, 1.0
         reason = f"The photos on the {mixed[0]} side seem to show more than one person."
         next_step = "Keep only one person's photos on each side, and compare again."
+    elif verdict is Verdict.SAME:
+        for side, other in orders:
+            check_support(side, other, scorer, fmr)
     elif verdict is Verdict.INCONCLUSIVE and not one_photo and all(quality.recognisable for quality in qualities):
         next_step = f"{next_step} {stronger_tool(chosen.name)}".strip()
     return Comparison(

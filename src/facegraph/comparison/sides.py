@@ -34,12 +34,16 @@ class Scorer:
 
 @dataclass
 class Side:
-    """`place` is "first" or "second". `rivals` has each person's faces, if there seem several and no majority."""
+    """`place` is "first" or "second". `rivals` has each person's faces, if there seem several and no majority.
+
+    `core` has the largest group of faces that are "same" with each other.
+    """
 
     place: str
     faces: list[ComparedFace] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     rivals: list[list[int]] = field(default_factory=list)
+    core: list[int] = field(default_factory=list)
 
     @property
     def counted(self) -> list[int]:

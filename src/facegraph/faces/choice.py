@@ -58,4 +58,4 @@ def central_face(photo: ImageSource) -> Face | None:
 
 
 def no_face(name: str) -> NoFaceError:
-    return NoFaceError(f"{name}: no face was found. Use a photo that shows a face at least 20 pixels wide.")
+    return NoFaceError(f"{name}: no face was found. Use a photo that shows a face at least 30 pixels wide.")

@@ -9,7 +9,7 @@ import numpy as np
 
 from facegraph._support.arrays import Floats, Pixels
 from facegraph.errors import InvalidInputError
-from facegraph.models.manifest import RATES_FILE
+from facegraph.models.manifest import BUILT_IN_NAME, RATES_FILE
 from facegraph.models.registry import Model, active_model, built_in, verified_path
 from facegraph.models.session import Session
 
@@ -51,7 +51,8 @@ class Network:
 
 @lru_cache(maxsize=8)
 def session_of(model: Model) -> Session:
-    return Session(verified_path(model))
+    # The built-in networks are in 8 bits, and too small to gain from a GPU.
+    return Session(verified_path(model), may_use_gpu=model.name != BUILT_IN_NAME)
 
 
 @cache
@@ -67,7 +68,7 @@ def active_network() -> Network:
 def network_of(model: Model) -> Network:
     if model.kind != "descriptor":
         raise InvalidInputError(f"{model.name} is a {model.kind}, not a descriptor. See `facegraph models list`.")
-    if model is built_in():  # asked for every photo, and its numbers never change
+    if model.name == BUILT_IN_NAME:  # asked for every photo, and its numbers never change
         return built_in_network()
     verified_path(model)
     return Network(model, (model.fitted_folder / RATES_FILE).stat().st_mtime_ns if model.ready else 0)

@@ -15,6 +15,8 @@ import onnxruntime
 
 onnxruntime.disable_telemetry_events()
 
+_GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider")  # those that allow calls from many threads
+
 
 class Session:
     """An ONNX network with one input.
@@ -23,15 +25,17 @@ class Session:
     session without a thread pool survives a fork.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, may_use_gpu: bool = False) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
         # Photos come in all sizes; memory kept for each size seen would never be given back.
         options.enable_mem_pattern = False
+        installed = onnxruntime.get_available_providers() if may_use_gpu else ()
+        providers = [*(name for name in _GPU_PROVIDERS if name in installed), "CPUExecutionProvider"]
         self.path = path
         try:
-            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, providers)
             self.input = self._session.get_inputs()[0]
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ModelError(f"{path}: not a usable ONNX network ({error}). Install or add it again.") from error
