@@ -18,7 +18,8 @@ import httpx
 import facegraph
 from benchmarks.speed import FACEGRAPH, large_photos, timed
 from benchmarks.support.datasets import lfw_halves
-from facegraph.methods import METHOD_NAMES
+from benchmarks.support.serving import served
+from facegraph.methods import DEFAULT_METHOD, METHOD_NAMES
 
 PEOPLE = (80, 800)
 
@@ -50,15 +51,15 @@ def time_pair(client: httpx.Client, a: Path, b: Path, method: str, report: Path 
 def time_pairs(small: list[Path], work: Path) -> None:
     large = sorted(large_photos(small, work / "large").iterdir())
     print("ms a pair: library | command line | HTTP at 250x250, then the same at 12 megapixels")
-    serve = [*FACEGRAPH, "serve", "--port", "0", "--gallery", str(work / "served.db")]
-    with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            with httpx.Client(base_url=server.stdout.readline().strip(), timeout=60, trust_env=False) as client:
-                for method, report in [*((method, None) for method in METHOD_NAMES), ("fused", work / "why.html")]:
-                    times = [cell for a, b in (small, large) for cell in time_pair(client, a, b, method, report)]
-                    print(f"{method}{' with the report' if report else ''}", *times, sep=" | ", flush=True)
-        finally:
-            server.terminate()
+    with (
+        served("--gallery", work / "served.db") as server,
+        httpx.Client(
+            base_url=f"http://{server.address}", headers=server.headers, timeout=60, trust_env=False
+        ) as client,
+    ):
+        for method, report in [*((method, None) for method in METHOD_NAMES), (DEFAULT_METHOD, work / "why.html")]:
+            times = [cell for a, b in (small, large) for cell in time_pair(client, a, b, method, report)]
+            print(f"{method}{' with the report' if report else ''}", *times, sep=" | ", flush=True)
 
 
 def time_batches(people: dict[str, list[Path]], work: Path) -> dict[str, float]:
@@ -74,9 +75,12 @@ def time_batches(people: dict[str, list[Path]], work: Path) -> dict[str, float]:
         **{f"identify --method {each}": ["identify", gallery, folder, "--method", each] for each in METHOD_NAMES},
         "index": ["index", gallery, folder],
         "find": ["find", gallery, "--name", name],
+        "pairs": ["pairs", folder],
+        "suggestions": ["suggestions", gallery],
+        "xmp": ["xmp", gallery],
         "cluster": ["cluster", gallery],
         "people": ["people", gallery],
-        "forget": ["forget", gallery, name],
+        "forget": ["forget", gallery, name, "--yes"],
         "evaluate folder": ["evaluate", "folder", folder],
         "calibrate": ["calibrate", folder],
     }

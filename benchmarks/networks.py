@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.support.datasets import cfp_people
+from benchmarks.support.datasets import cfp_pairs
 from facegraph._support.arrays import Array, Bools, Floats, Ints
 from facegraph.calibration.model import DEFAULT_FMR
 from facegraph.evaluation.lfw import read_lfw_pairs
@@ -82,17 +82,7 @@ def main(data: Path) -> None:
     people = {pair.a.parent: (clean[pair.a], clean[pair.b]) for pair in late if pair.same}
     print_rank_1(list(people.values())[:_PEOPLE_RANKED])
 
-    cfp = [
-        [[describe(central_face(photo)) for photo in view] for view in person]
-        for person in cfp_people(data / "cfp", True)
-    ]
-    rows = [
-        (frontal, profile, other == person, 5 + person // 20)
-        for person, (frontals, _) in enumerate(cfp)
-        for frontal in frontals
-        for other in (person, person // 20 * 20 + (person + rng.integers(1, 20)) % 20)
-        for profile in cfp[other][1]
-    ]
-    frontals, profiles, same, fold = zip(*rows, strict=True)
-    title = "CFP's people 251 to 350 in five folds, frontal against profile"
-    print_accuracy(title, list(zip(frontals, profiles, strict=True)), np.array(same), np.array(fold))
+    cfp = cfp_pairs(data / "cfp")
+    faces = {photo: describe(central_face(photo)) for photo in photos_of(cfp)}
+    same, fold = np.array([pair.same for pair in cfp]), np.array([pair.fold for pair in cfp])
+    print_accuracy("CFP, frontal against profile", [(faces[pair.a], faces[pair.b]) for pair in cfp], same, fold)

@@ -1,4 +1,4 @@
-"""face_recognition at its defaults on the data of verdicts.py.
+"""face_recognition at its defaults on the data of `networks` and `verdicts`.
 
 About 5 minutes.
 """
@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from benchmarks.support.datasets import fairface_groups
+from benchmarks.support.datasets import cfp_pairs, fairface_groups
 from facegraph._support.arrays import Floats
 from facegraph.evaluation.lfw import read_lfw_pairs
 from facegraph.evaluation.metrics import accuracy
-from facegraph.evaluation.pairs import photos_of
+from facegraph.evaluation.pairs import LabelledPair, photos_of
 
 TOLERANCE = 0.6
 
@@ -32,15 +32,20 @@ def central_encodings(python: Path, photos: list[Path], middle: float) -> dict[P
     return {photos[faces["photo"][face]]: faces["encoding"][face] for face in np.argsort(-off_centre)}
 
 
+def print_accuracy(title: str, pairs: list[LabelledPair], found: dict[Path, Floats]) -> None:
+    scores = np.array([-np.linalg.norm(found.get(pair.a, np.nan) - found.get(pair.b, np.nan)) for pair in pairs])
+    same, reporting = np.array([(pair.same, pair.fold >= 5) for pair in pairs]).T
+    print(f"{title}: {accuracy(scores, same, -TOLERANCE):.2%} right, {np.isnan(scores).sum()} pairs without a face")
+    print(f"  reporting true pairs that match: {(scores[same & reporting] >= -TOLERANCE).mean():.1%}", flush=True)
+
+
 def main(data: Path, python: Path) -> None:
+    pairs = cfp_pairs(data / "cfp")
+    print_accuracy("CFP, frontal against profile", pairs, central_encodings(python, photos_of(pairs), 80))
     for name, photos in fairface_groups(data / "fairface", "val").items():
         found = list(central_encodings(python, photos, 112).values())
         print(
             f"{name}: {(pdist(found) <= TOLERANCE).mean():.1%} of strangers match; {len(found)} of {len(photos)} found"
         )
     pairs = read_lfw_pairs(data / "lfw")
-    found = central_encodings(python, photos_of(pairs), 125)
-    scores = np.array([-np.linalg.norm(found.get(pair.a, np.nan) - found.get(pair.b, np.nan)) for pair in pairs])
-    same, reporting = np.array([(pair.same, pair.fold >= 5) for pair in pairs]).T
-    print(f"LFW: {accuracy(scores, same, -TOLERANCE):.2%} right, with {np.isnan(scores).sum()} pairs without a face")
-    print(f"True pairs of the reporting half that match: {(scores[same & reporting] >= -TOLERANCE).mean():.1%}")
+    print_accuracy("LFW", pairs, central_encodings(python, photos_of(pairs), 125))

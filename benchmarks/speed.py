@@ -92,7 +92,7 @@ def large_photos(photos: list[Path], folder: Path) -> Path:
     return folder
 
 
-def main(data: Path, peer_python: Path, turns: int = 2) -> None:
+def main(data: Path, peer_python: Path, turns: int = 2, small_only: bool = False) -> None:
     peer = peer_python.with_name("face_recognition")
     people = [photos for photos in lfw_halves(data / "lfw")[1].values() if len(photos) > 2]
     wider = list(wider_photos(data / "wider", "val"))
@@ -107,6 +107,8 @@ def main(data: Path, peer_python: Path, turns: int = 2) -> None:
         naming(peer, known, copied({photo.stem: photo for photo in asked}, work / "probes"), turns)
         enrolled = {path.stem for path in known.iterdir()}
         print(f"  {sum(photo.parent.name in enrolled for photo in asked)} photos show a known person")
+        if small_only:
+            return
         animals = sorted((data / "animals_val").rglob("*.jpg"))
         for title, photos in (
             ("of WIDER's validation photos", copied({photo.stem: photo for photo in wider[::2]}, work / "wider")),

@@ -9,6 +9,7 @@ from scipy.io import loadmat
 from facegraph._support.arrays import Floats
 from facegraph._support.tables import read_records
 from facegraph.evaluation.lfw import read_lfw_pairs
+from facegraph.evaluation.pairs import LabelledPair
 from facegraph.images.folders import people_in
 
 BABIES, CHILDREN = "Under 3", "3 to 9"
@@ -52,6 +53,18 @@ def cfp_people(folder: Path, reporting: bool) -> list[tuple[list[Path], list[Pat
         (sorted(person.glob("frontal-*")), sorted(person.glob("profile-*")))
         for person in people
         if (int(person.name) > LAST_FITTING_PERSON) == reporting
+    ]
+
+
+def cfp_pairs(folder: Path) -> list[LabelledPair]:
+    """The reporting people, each frontal photo against their own profiles and a stranger's, in folds 5 to 9."""
+    people, rng = cfp_people(folder, reporting=True), np.random.default_rng(0)
+    return [
+        LabelledPair(frontal, profile, other == person, _FIRST_REPORTING_FOLD + person // 20)
+        for person, (frontals, _) in enumerate(people)
+        for frontal in frontals
+        for other in (person, person // 20 * 20 + (person + int(rng.integers(1, 20))) % 20)
+        for profile in people[other][1]
     ]
 
 

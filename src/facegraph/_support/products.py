@@ -14,6 +14,12 @@ def project(rows: Floats, axes: Array) -> Floats:
     return projected
 
 
+def unit_length(vectors: Floats) -> Floats:
+    """Scaled along the last axis. Zero vectors stay zero."""
+    scaled: Floats = vectors / np.sqrt(np.einsum("...i,...i->...", vectors, vectors) + 1e-12)[..., None]
+    return scaled
+
+
 @summing_kernel
 def _fill_products(rows: Floats, axes: Array, products: Floats) -> None:
     for row in range(rows.shape[0]):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from facegraph._support.arrays import Floats
-from facegraph.descriptors.grid import unit_length
+from facegraph._support.products import unit_length
 
 
 def combined(maps: Iterable[Floats]) -> Floats:

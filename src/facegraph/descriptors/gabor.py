@@ -7,7 +7,8 @@ import numpy as np
 from scipy import fft
 
 from facegraph._support.arrays import Array, Floats
-from facegraph.descriptors.grid import PAPER_GRID, PatchGrid, as_grey, unit_length
+from facegraph._support.products import unit_length
+from facegraph.descriptors.grid import PAPER_GRID, PatchGrid, as_grey
 
 WAVELENGTHS = tuple(4 * math.sqrt(2) ** scale for scale in range(5))
 ORIENTATIONS = 8

@@ -26,12 +26,6 @@ def as_grey(crop: Array) -> Floats:
     return np.ascontiguousarray(crop, np.float32)
 
 
-def unit_length(vectors: Floats) -> Floats:
-    """Scaled along the last axis. Zero vectors stay zero."""
-    scaled: Floats = vectors / np.sqrt(np.einsum("...i,...i->...", vectors, vectors) + 1e-12)[..., None]
-    return scaled
-
-
 @dataclass(frozen=True)
 class PatchGrid:
     """Square patches of `size` pixels, `step` pixels apart, centred on the crop."""

@@ -3,7 +3,8 @@
 import numpy as np
 
 from facegraph._support.arrays import Array, Floats
-from facegraph.descriptors.grid import PAPER_GRID, PatchGrid, as_grey, unit_length
+from facegraph._support.products import unit_length
+from facegraph.descriptors.grid import PAPER_GRID, PatchGrid, as_grey
 
 _CLIP = 0.2
 

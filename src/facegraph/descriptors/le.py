@@ -14,7 +14,8 @@ from facegraph import data
 from facegraph._support.arrays import Array, Floats, Ints
 from facegraph._support.jit import summing_kernel
 from facegraph._support.pca import principal_axes
-from facegraph.descriptors.grid import PAPER_GRID, PatchGrid, as_grey, unit_length
+from facegraph._support.products import unit_length
+from facegraph.descriptors.grid import PAPER_GRID, PatchGrid, as_grey
 from facegraph.descriptors.rings import ring_samples
 from facegraph.errors import InvalidInputError
 from facegraph.images.operations import blur

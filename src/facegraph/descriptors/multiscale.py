@@ -7,8 +7,9 @@ import numpy as np
 
 from facegraph._support.arrays import Array, Floats
 from facegraph._support.pca import principal_axes
+from facegraph._support.products import unit_length
 from facegraph.descriptors.gabor import gabor
-from facegraph.descriptors.grid import as_grey, unit_length
+from facegraph.descriptors.grid import as_grey
 from facegraph.descriptors.hog import hog
 from facegraph.descriptors.lbp import lbp
 from facegraph.descriptors.le import built_in_le

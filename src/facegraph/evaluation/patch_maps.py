@@ -10,11 +10,12 @@ import numpy as np
 
 from facegraph._support.arrays import Array, Floats
 from facegraph._support.files import file_hash
+from facegraph._support.products import unit_length
 from facegraph._support.progress import Progress, silent
 from facegraph._workers.threads import map_ordered
 from facegraph.descriptors.combined import combined
 from facegraph.descriptors.gabor import gabor
-from facegraph.descriptors.grid import PAPER_CROP, PAPER_GRID, PatchGrid, grey_crop, unit_length
+from facegraph.descriptors.grid import PAPER_CROP, PAPER_GRID, PatchGrid, grey_crop
 from facegraph.descriptors.hog import hog
 from facegraph.descriptors.lbp import lbp
 from facegraph.descriptors.le import LearnedDescriptor

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from facegraph._support.arrays import Floats
+from facegraph._support.products import unit_length
 from facegraph.evidence.grid import on_grid, part_means, smoothed
-from facegraph.evidence.parts import Portrait, portrait_of, unit, with_each_part
+from facegraph.evidence.parts import Portrait, portrait_of, with_each_part
 from facegraph.faces.alignment import FRAMINGS
 from facegraph.faces.face import Face
 from facegraph.methods.cliques import load_cliques
@@ -35,7 +36,7 @@ class Projection(NamedTuple):
     def likeness(self, a: Floats, b: Floats) -> Floats:
         """The cosine and the logarithm of the squared distance, for each set of axes."""
         one, other = self(a), self(b)
-        return np.r_[(unit(one) * unit(other)).sum(-1), np.log(((one - other) ** 2).mean(-1) + _NEAREST)]  # type: ignore[no-any-return]
+        return np.r_[(unit_length(one) * unit_length(other)).sum(-1), np.log(((one - other) ** 2).mean(-1) + _NEAREST)]  # type: ignore[no-any-return]
 
 
 class Cues(NamedTuple):
@@ -72,7 +73,7 @@ class CueMeter:
         )
 
     def texture_map(self, a: Face, b: Face) -> Floats:
-        one, other = (unit(self.texture(fine_patches(face, self.network))) for face in (a, b))
+        one, other = (unit_length(self.texture(fine_patches(face, self.network))) for face in (a, b))
         layout = FRAMINGS[self.network.model.framing]
         step = layout.size[0] / one.shape[1]
         return smoothed(on_grid(Agreement((one * other).sum(-1), layout, (step / 2, step / 2), step, False), a, b))
@@ -81,7 +82,7 @@ class CueMeter:
         """With the parts exchanged: how near each face stays to itself, and comes to the other as it was and is."""
         mixed = with_each_part(a, b, self.network), with_each_part(b, a, self.network)
         was_a, was_b, now_a, now_b = (
-            unit(each.embedding - self.embedding.centre) for each in (a.vectors, b.vectors, *mixed)
+            unit_length(each.embedding - self.embedding.centre) for each in (a.vectors, b.vectors, *mixed)
         )
         cosines = np.r_[
             (now_a @ was_a + now_b @ was_b) / 2,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facegraph._support.arrays import Floats
+from facegraph._support.products import unit_length
 from facegraph.evidence.grid import PART_BOXES
 from facegraph.faces.alignment import FRAMINGS, STANDARD, transform
 from facegraph.faces.face import Face
@@ -49,11 +50,6 @@ def with_each_part(face: Portrait, donor: Portrait, network: Network) -> Vectors
     return _vectors(network.describe(crops), network)
 
 
-def unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
-    return scaled
-
-
 def _portrait(face: Face, network: Network) -> Portrait:
     crop = face.crop_for(network)
     marks = transform(FRAMINGS[network.model.framing].fit(face.landmarks), face.landmarks)
@@ -70,7 +66,7 @@ def _vectors(seen: list[Features], network: Network) -> Vectors:
     embeddings, patches = map(np.array, zip(*seen, strict=True))
     shares = _shares(network.model.framing, patches.shape[2:0:-1])
     regions = shares @ patches.reshape(len(seen), shares.shape[1], -1)
-    return Vectors(unit(embeddings), regions.reshape(len(seen), -1))
+    return Vectors(unit_length(embeddings), regions.reshape(len(seen), -1))
 
 
 @cache

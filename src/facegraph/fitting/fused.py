@@ -9,12 +9,13 @@ from sklearn.linear_model import LogisticRegression
 
 from facegraph._support.arrays import Array, Bools, Floats
 from facegraph._support.pca import principal_axes
+from facegraph._support.products import unit_length
 from facegraph.faces import lighting
 from facegraph.faces.face import Face
 from facegraph.faces.quality import Lengths, Quality
 from facegraph.fitting.refitting import IndexedPairs
 from facegraph.fitting.samples import CLEAN, FaceSet, Views, condition_pairs, stranger_pairs, true_pairs
-from facegraph.methods.fused import BANK_STEPS, Constants, Fused, FusedNumbers, load_fused, position_from, unit
+from facegraph.methods.fused import BANK_STEPS, Constants, Fused, FusedNumbers, load_fused, position_from
 from facegraph.methods.protocol import Template, rough_score
 from facegraph.models.network import Features, Network
 
@@ -75,7 +76,7 @@ def fit_fused(network: Network, bank: Sequence[Array], people: Views, groups: Se
 def fit_bank(records: Sequence[Array]) -> FusedNumbers:
     """Everything that needs no pairs. The numbers that do are set to change nothing."""
     embeddings = _embeddings(records)
-    centre = unit(embeddings).mean(0)
+    centre = unit_length(embeddings).mean(0)
     patches = np.array([record["patches"] for record in records[:: -(-len(records) // _FACES_FOR_PATCHES)]], np.float32)
     patch_centres = patches.mean(0)
     axes, variances = principal_axes((patches - patch_centres).reshape(-1, patches.shape[3]), _PATCH_AXES)
@@ -86,7 +87,7 @@ def fit_bank(records: Sequence[Array]) -> FusedNumbers:
 
 
 def as_bank(embeddings: Floats, centre: Floats) -> Array:
-    return np.round(unit(unit(embeddings) - centre) * BANK_STEPS).clip(-127, 127).astype(np.int8)
+    return np.round(unit_length(unit_length(embeddings) - centre) * BANK_STEPS).clip(-127, 127).astype(np.int8)
 
 
 def fit_lengths(embeddings: dict[str, Floats]) -> Lengths | None:
@@ -103,7 +104,7 @@ def fit_constants(plain: Fused, people: FaceSet, groups: Sequence[FaceSet]) -> C
     """Those that put the most true pairs above the highest threshold that any group of strangers needs."""
     sets, same = [people, *groups], true_pairs(people, people)
     strangers = [faces.person[:, None] < faces.person for faces in sets]
-    vectors = [unit(unit(_embeddings(faces.values)) - plain.numbers.centre) for faces in sets]
+    vectors = [unit_length(unit_length(_embeddings(faces.values)) - plain.numbers.centre) for faces in sets]
     strengths = [
         np.array(
             [

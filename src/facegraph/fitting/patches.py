@@ -8,8 +8,8 @@ from scipy.linalg import eigh
 
 from facegraph._support.arrays import Array, Bools, Floats, Ints
 from facegraph._support.pca import principal_axes
+from facegraph._support.products import unit_length
 from facegraph._workers.threads import map_ordered
-from facegraph.descriptors.grid import unit_length
 from facegraph.descriptors.multiscale import Multiscale
 from facegraph.faces.face import Face
 from facegraph.fitting.folds import people_of, training_pairs

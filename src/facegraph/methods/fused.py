@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from facegraph._support.arrays import Array, Floats
-from facegraph._support.products import project
+from facegraph._support.products import project, unit_length
 from facegraph.calibration.model import Calibration
 from facegraph.errors import ModelError
 from facegraph.faces import lighting
@@ -126,7 +126,7 @@ class Fused:
 
     def place(self, embedding: Floats, strength: float = 1.0) -> Floats:
         """The position of an embedding."""
-        vector = unit(unit(embedding) - self.numbers.centre)
+        vector = unit_length(unit_length(embedding) - self.numbers.centre)
         return position_from(vector, *self.neighbourhood(vector), strength, self.constants)
 
     def neighbourhood(self, vector: Floats) -> tuple[Floats, float]:
@@ -176,15 +176,12 @@ def position_from(
 ) -> Floats:
     """For one face or a row of them: its unit vector, and what `Fused.neighbourhood` and `Fused.strength` give."""
     # What a face shares with its look-alikes says less about who it is. Where they crowd, so does a high cosine.
-    own = unit(vector - np.float32(constants.centring) * look_alike) * np.asarray(strength, np.float32)[..., None]
+    own = (
+        unit_length(vector - np.float32(constants.centring) * look_alike) * np.asarray(strength, np.float32)[..., None]
+    )
     # A face unlike all reference faces is more often no proper face than a rare one, so it gains little.
     crowded = np.maximum(np.subtract(cosine, constants.usual_cosine), -constants.usual_cosine / 4)
     return np.concatenate([own, constants.crowding * crowded[..., None]], -1, dtype=np.float32)
-
-
-def unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / (np.sqrt((vectors * vectors).sum(-1, keepdims=True)) + np.float32(1e-12))
-    return scaled
 
 
 def load_fused(network: Network | None = None) -> Fused:

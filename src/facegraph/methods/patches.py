@@ -9,9 +9,9 @@ import numpy as np
 
 from facegraph import data
 from facegraph._support.arrays import Floats
-from facegraph._support.products import project
+from facegraph._support.products import project, unit_length
 from facegraph.calibration.model import Calibration
-from facegraph.descriptors.grid import PAPER_CROP, PAPER_GRID, grey_crop, unit_length
+from facegraph.descriptors.grid import PAPER_CROP, PAPER_GRID, grey_crop
 from facegraph.descriptors.multiscale import Multiscale
 from facegraph.faces.face import Face
 from facegraph.faces.quality import load_meter

@@ -34,10 +34,11 @@ class Network:
 
     def describe(self, crops: Sequence[Pixels]) -> list[Features]:
         """The features of 112 x 112 RGB crops in the model's framing."""
-        embeddings, maps = self._run(["embedding", "coarse"], crops)
-        if self.model.mirror:  # evens out some of the network's own noise
-            other_embeddings, other_maps = self._run(["embedding", "coarse"], [crop[:, ::-1] for crop in crops])
-            embeddings, maps = (embeddings + other_embeddings) / 2, (maps + other_maps[..., ::-1]) / 2
+        mirrored = [crop[:, ::-1] for crop in crops] if self.model.mirror else []
+        embeddings, maps = self._run(["embedding", "coarse"], [*crops, *mirrored])
+        if count := len(mirrored):  # the mean evens out some of the network's own noise
+            embeddings = (embeddings[:count] + embeddings[count:]) / 2
+            maps = (maps[:count] + maps[count:, ..., ::-1]) / 2
         return list(map(Features, embeddings, np.ascontiguousarray(maps.transpose(0, 2, 3, 1))))
 
     def fine_patches(self, crop: Pixels) -> Floats:
