@@ -23,7 +23,7 @@ def test_verdicts_on_orl(orl_face):
     assert true_pairs.count("same") >= 37
     assert "different" not in true_pairs
     assert strangers.count("same") <= 3
-    assert strangers.count("different") > 0.4 * len(strangers)
+    assert strangers.count("different") > 0.7 * len(strangers)
 
 
 @pytest.mark.parametrize("condition", DEGRADATIONS)
@@ -34,7 +34,7 @@ def test_flaws_do_not_lead_to_wrong_verdicts(orl_face, condition):
         for person in range(1, 31)
         if (face := degraded_face(orl_face(person, 1), DEGRADATIONS[condition], rng))
     }
-    assert len(faces) > 3  # under the worst flaws, most show no face at all
+    assert len(faces) > (3 if condition == "two tones" else 25)  # in pure black and white, most show no face at all
     assert sum(facegraph.compare(a, b).verdict == "same" for a, b in itertools.combinations(faces.values(), 2)) <= 3
     assert (
         sum(facegraph.compare(face, orl_face(person, 2)).verdict == "different" for person, face in faces.items()) <= 1

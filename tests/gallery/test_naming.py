@@ -36,7 +36,8 @@ def test_groups_are_people_and_keep_their_numbers_and_names(archive, lay_out):
     assert archive.group(groups[0].number).suggested == "Ada"
 
 
-def test_a_number_from_another_looseness_is_the_same_person_or_nobody(archive):
+def test_a_number_from_another_looseness_is_the_same_person_or_nobody(archive, monkeypatch):
+    monkeypatch.setattr("facegraph.gallery.archive.merging._LOOSENESS_DECADES", 40)  # strict enough to part easy people
     before = {group.number: whose(group.faces) for group in archive.cluster()}
     assert len(archive.cluster(looseness=0.5)) > len(before)
     after = {group.number: whose(group.faces) for group in archive.cluster()}

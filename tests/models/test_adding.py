@@ -74,7 +74,7 @@ def test_a_wide_map_is_narrowed(tmp_path, face):
 
 
 def test_a_retrained_built_in_network_keeps_its_framing_and_maps(face):
-    network = unmirrored(add_model(data.BUILT_IN / "descriptor.onnx", "retrained"))
+    network = network_of(add_model(data.BUILT_IN / "descriptor.onnx", "retrained"))
     for ours, built_in in zip(face.seen_by(network), face.seen_by(built_in_network()), strict=True):
         np.testing.assert_allclose(ours, built_in, atol=0.03 * abs(built_in).max())
 

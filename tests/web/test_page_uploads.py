@@ -118,7 +118,7 @@ def test_search_results_follow_the_gallery(visit, client, upload, side_by_side, 
     gallery = client.service.gallery
     gallery.enroll("Kofi_Annan", orl_face(2, 1))
     page = visit(client, "search")
-    pick(page, "Photos to search", upload((5, 1), "one.png"), upload((5, 2), "two.png"), upload((2, 2), "known.png"))
+    pick(page, "Photos to search", upload((6, 1), "one.png"), upload((6, 2), "two.png"), upload((2, 2), "known.png"))
     one, two, known = (page.get_by_role("article", name=f"{name}.png") for name in ("one", "two", "known"))
     expect(known.locator(".summary")).to_have_text("Kofi_Annan")
     expect(known).to_contain_text(RELATIVES)
