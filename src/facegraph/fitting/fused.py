@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.preprocessing import scale
 
 from facegraph._support.arrays import Array, Bools, Floats
 from facegraph._support.pca import principal_axes
@@ -21,7 +23,7 @@ from facegraph.models.network import Features, Network
 
 _PATCH_AXES = 32
 _FACES_FOR_PATCHES = 2000
-_IN_FACE_PENALTY = 100.0
+_IN_FACE_PENALTY, _SHARES = 100.0, (1.0, 0.5, 0.25, 0.1)
 _NEIGHBOURS, _CENTRINGS, _CROWDINGS = (10, 25), (0, 0.2, 0.4, 0.6), (0, 0.2, 0.35, 0.5, 0.65)
 _MARGIN = 2.0  # standard deviations of strangers' scores: what photos of one family, studio or camera gain
 _RUINS = ("pixelated", "two tones")
@@ -69,8 +71,24 @@ def fit_fused(network: Network, bank: Sequence[Array], people: Views, groups: Se
         ]
     )
     is_same, shape = np.arange(len(features)) < sum(len(pairs.a) for pairs in same), plain.numbers.weights.shape
-    weights, usual = fit_weights(features, is_same)[1:].reshape(shape), features[~is_same, 1:].mean(0).reshape(shape)
-    return Fused(network, replace(unweighted.numbers, weights=weights, usual_in_face=usual))
+    is_clean = np.concatenate(
+        [np.full(len(a), first is second is people[CLEAN]) for first, second, a, _ in same + strangers]
+    )
+    weights, usual = fit_weights(features, is_same)[1:], features[~is_same, 1:].mean(0)
+    weights *= _useful_share(features[:, 0], features[:, 1:] @ weights, is_same, is_clean)
+    numbers = replace(unweighted.numbers, weights=weights.reshape(shape), usual_in_face=usual.reshape(shape))
+    return Fused(network, numbers)
+
+
+def _useful_share(whole: Floats, in_face: Floats, same: Bools, clean: Bools) -> float:
+    """How much of the in-face term to keep. Most pairs here are degraded, while most that users bring are not."""
+
+    def loss(share: float, rows: Bools) -> float:
+        scores = scale((whole + share * in_face)[rows, None])
+        return float(log_loss(same[rows], LogisticRegression(C=100).fit(scores, same[rows]).predict_proba(scores)))
+
+    everything = np.ones_like(clean)
+    return min(_SHARES, key=lambda share: sum(loss(share, rows) / loss(0, rows) for rows in (clean, everything)))
 
 
 def fit_bank(records: Sequence[Array]) -> FusedNumbers:
