@@ -1,7 +1,7 @@
 """Identification through a Gallery at its defaults, on LFW's reporting half and FairFace's validation crops.
 
 PYTHON is an interpreter that has face_recognition. Each photo's central face is used; none found counts as a miss.
-`--quick` measures only the naming among 2,000 people.
+`--quick` measures only the naming among 2,000 people and rank-1.
 """
 
 from collections.abc import Mapping, Sequence
@@ -128,8 +128,8 @@ def main(data: Path, peer: str | None = None, quick: bool = False) -> None:
     reporting = {name: photos[:PHOTOS_A_PERSON] for name, photos in lfw_halves(data / "lfw")[1].items()}
     faces = read_faces(reporting)
     open_set(faces, _SIZES[-1:] if quick else _SIZES)
+    rank_one(faces, reporting, peer)
     if quick:
         return
-    rank_one(faces, reporting, peer)
     against_exhaustive(faces)
     one_group(data)

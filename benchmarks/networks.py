@@ -22,7 +22,6 @@ from facegraph.methods.fused import load_fused
 from facegraph.methods.protocol import quality_of, rough_score
 
 Described = tuple[Floats, Array, Quality] | None  # the embedding, the template and the quality
-_PEOPLE_RANKED = 500
 
 
 def describe(face: Face | None) -> Described:
@@ -57,16 +56,6 @@ def print_accuracy(title: str, pairs: list[tuple[Described, Described]], same: B
         print("  folds 6 to 10, {}: {:.2%} same, {:.2%} different".format(kind, *shares), flush=True)
 
 
-def print_rank_1(people: list[tuple[Described, Described]]) -> None:
-    method, known = load_fused(), [(number, pair[0][1]) for number, pair in enumerate(people) if pair[0]]
-    right = sum(
-        max(known, key=lambda entry: method.score(probe[1], entry[1]))[0] == number
-        for number, (_, probe) in enumerate(people)
-        if probe
-    )
-    print(f"Rank-1 among {len(people)} of LFW's reporting people, one photo each: {right / len(people):.1%}")
-
-
 def main(data: Path) -> None:
     pairs, rng = read_lfw_pairs(data / "lfw"), np.random.default_rng(0)
     same, fold = np.array([pair.same for pair in pairs]), np.array([pair.fold for pair in pairs])
@@ -79,8 +68,6 @@ def main(data: Path) -> None:
     late = [pair for pair in pairs if pair.fold >= 5]
     with_masks = [(masked[pair.a], clean[pair.b]) for pair in late]
     print_accuracy("LFW's folds 6 to 10, a mask on the first face", with_masks, same[fold >= 5], fold[fold >= 5])
-    people = {pair.a.parent: (clean[pair.a], clean[pair.b]) for pair in late if pair.same}
-    print_rank_1(list(people.values())[:_PEOPLE_RANKED])
 
     cfp = cfp_pairs(data / "cfp")
     faces = {photo: describe(central_face(photo)) for photo in photos_of(cfp)}
