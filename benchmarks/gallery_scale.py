@@ -83,7 +83,7 @@ def group(_: Path, pairs: Pairs, folder: Path, shrink: int) -> None:
         synthesiser.add(warm, synthesiser.positions(later, 2), later * 0)
         warm.organise()
     with Gallery(folder / "archive.db") as gallery:
-        synthesiser.add(gallery, synthesiser.positions(owners, 0), owners * 0, {0})
+        synthesiser.add(gallery, synthesiser.positions(owners, 0), owners * 0)
         with timed(f"Grouping {len(owners):,} faces"):
             groups = gallery.cluster()
         numbers = {face.id: one.number for one in groups for face in one.faces}
