@@ -12,6 +12,7 @@ import facegraph
 from facegraph.faces.alignment import STANDARD, transform
 from facegraph.faces.choice import choose_face
 from facegraph.faces.degradation import DEGRADATIONS, degraded_face
+from facegraph.faces.detector import merge
 from facegraph.faces.quality import measured_quality
 
 
@@ -149,3 +150,10 @@ def test_quality_sees_each_flaw(face, condition, flaw):
 def test_a_box_on_a_blank_picture_is_no_face():
     with pytest.raises(facegraph.NoFaceError, match="blank"):
         facegraph.detect(np.zeros((120, 120)), boxes=[(20, 20, 80, 80)])
+
+
+def test_an_inverted_sighting_of_a_face_is_not_averaged_into_the_upright_one(face):
+    centre = face.landmarks.mean(0)
+    upright = np.r_[centre, face.landmarks.ravel(), 90, 110, 0.99]
+    inverted = np.r_[centre, (2 * centre - face.landmarks).ravel(), 90, 110, 0.98]
+    assert merge(np.array([inverted, upright])) == pytest.approx(upright[None])

@@ -46,12 +46,13 @@ def merge(rows: Floats) -> Floats:
     if len(rows) < 2:
         return rows
     rows = rows[np.argsort(-rows[:, CONFIDENCE], kind="stable")]
-    centres, sizes, weights = rows[:, 0] + 1j * rows[:, 1], widths_of(rows), rows[:, CONFIDENCE] ** 4
+    (centres, poses), sizes, weights = poses_of(rows), widths_of(rows), rows[:, CONFIDENCE] ** 4
     left, merged = np.arange(len(rows)), []
     while len(left):
         best = left[0]
         apart = abs(centres[left] - centres[best])
-        agreeing = left[(apart < 0.2 * sizes[best]) & (abs(sizes[left] - sizes[best]) < 0.3 * sizes[best])]
+        # They must agree in angle too: the mean of an upright and an inverted sighting has no face's shape.
+        agreeing = left[(apart < 0.2 * sizes[best]) & (abs(poses[left] - poses[best]) < 0.35 * sizes[best])]
         merged.append(weights[agreeing] @ rows[agreeing] / weights[agreeing].sum())
         merged[-1][CONFIDENCE] = rows[best, CONFIDENCE]
         left = left[apart > 0.4 * np.maximum(sizes[left], sizes[best])]
