@@ -47,8 +47,14 @@ def small_teacher(monkeypatch, tmp_path):
     rng = np.random.default_rng(0)
     shapes = {"a": (256, 3, 8, 8), "b": (256, 256, 2, 2), "c": (64, 256, 1, 1), "head": (512, 3136), "bias": (512,)}
     weights = {name: np.float32(rng.normal(0, 0.05, shape)) for name, shape in shapes.items()}
+    weights |= {f"{name} bias": np.zeros(len(weights[name]), np.float32) for name in "abc"}
     nodes = [
-        Node("Conv", [source, name], f"{name} out", {"strides": [stride] * 2, "pads": [0] * 4, "group": [1]})
+        Node(
+            "Conv",
+            [source, name, f"{name} bias"],
+            f"{name} out",
+            {"strides": [stride] * 2, "pads": [0] * 4, "group": [1]},
+        )
         for source, name, stride in (("input", "a", 8), ("a out", "b", 2), ("b out", "c", 1))
     ]
     graph = Graph([*nodes, Node("Gemm", ["c out", "head", "bias"], "embedding", {})], weights)
