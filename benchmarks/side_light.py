@@ -16,9 +16,10 @@ from PIL import Image
 from facegraph._support.arrays import Floats, Pixels
 from facegraph.evaluation.identification import FaceMatcher, Split, identify_with, split_people
 from facegraph.evaluation.yale import yale_split
-from facegraph.faces.alignment import STANDARD, Layout, invert, transform
+from facegraph.faces.alignment import STANDARD, Layout, transform
 from facegraph.faces.choice import central_face
 from facegraph.images.folders import people_in
+from facegraph.images.operations import invert_affine
 from facegraph.methods import get_method
 
 TIGHT = Layout((168, 192), ((42, 52), (126, 52), (84, 97), (47, 143), (121, 143)))
@@ -36,7 +37,7 @@ def relief() -> Floats:
     """Height in pixels: an ellipsoid with a nose, eye sockets, cheeks, lips and a chin."""
     side = STANDARD.size[0]
     to_tight = TIGHT.fit(np.array(STANDARD.points) / side)
-    x, y = transform(invert(to_tight), np.indices(TIGHT.size).T + 0.5).transpose(2, 0, 1)
+    x, y = transform(invert_affine(to_tight), np.indices(TIGHT.size).T + 0.5).transpose(2, 0, 1)
     x = abs(x - 0.5)
     height = 0.42 * np.sqrt(np.maximum(1 - (x / 0.46) ** 2 - ((y - 0.38) / 0.72) ** 2, 0))
     for rise, across, down, wide, tall in (

@@ -8,7 +8,8 @@ import dlib
 import numpy as np
 
 from facegraph._support.arrays import Floats, Pixels
-from facegraph.faces.alignment import invert, transform, zoom_of
+from facegraph.faces.alignment import transform, zoom_of
+from facegraph.images.operations import invert_affine
 from training.labels import CORNER, LANDMARKS, MIRRORED, NOBODY, SCORE, SIZE, TRUST, similarity, view
 
 _SIDE, _FACE = 128, 72  # a close-up, and the face in it
@@ -44,7 +45,7 @@ class Labeller:
         face = (seen + mirrored) / 2
         face[TRUST] = np.exp(-((abs(seen - mirrored)[LANDMARKS].mean() / (0.03 * _FACE)) ** 2))
         self._refine_eyes(close_up, face)
-        back = invert(to_close_up)
+        back = invert_affine(to_close_up)
         face[LANDMARKS] = transform(back, face[LANDMARKS].reshape(5, 2) + 0.5).ravel()
         face[CORNER], face[SIZE] = transform(back, face[CORNER]), face[SIZE] * zoom_of(back)
         return face

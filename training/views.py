@@ -8,7 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from facegraph._support.arrays import Array, Floats, Pixels
-from facegraph.faces.alignment import ARCFACE, invert
+from facegraph.faces.alignment import ARCFACE
+from facegraph.images.operations import invert_affine
 from training.labels import (
     CORNER,
     LANDMARKS,
@@ -119,7 +120,7 @@ def picture(
         main = abs(truth.centre - to).argmin()
         width = truth.widths[main]
         if truth.trust[main] > 0.2 and rng.random() < 0.12:
-            pixels = covered(pixels, rng, invert(ARCFACE.fit(_as_rows(truth.marks[main]))))
+            pixels = covered(pixels, rng, invert_affine(ARCFACE.fit(_as_rows(truth.marks[main]))))
     pixels = relit(pixels, rng, harsh=0.07)
     if rng.random() < 0.2:
         pixels = worn(pixels, rng, max(log_uniform(rng, 1, 4.5) * width / 80, 0.7))

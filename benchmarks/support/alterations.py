@@ -7,10 +7,11 @@ import numpy as np
 
 from facegraph._support.arrays import Bools, Floats
 from facegraph.evidence.grid import ON_FACE, PART_BOXES, SIDE, grid_to_photo, smoothed
-from facegraph.faces.alignment import invert, square_layout, warp
+from facegraph.faces.alignment import square_layout, warp
 from facegraph.faces.choice import central_face
 from facegraph.faces.cutout import Cutout
 from facegraph.faces.face import Face
+from facegraph.images.operations import invert_affine
 
 Seam: TypeAlias = Literal["hard", "feathered", "seamless"]
 
@@ -57,7 +58,7 @@ def random_fifth(rng: np.random.Generator) -> Bools:
 def with_cells_covered(face: Face, cells: Bools) -> Face:
     """The face with those cells of the evidence grid painted in its mean colour. Its landmarks stay."""
     cutout = face.cutout
-    to_cutout = invert(cutout.to_photo) @ np.vstack([grid_to_photo(face), (0, 0, 1)])
+    to_cutout = invert_affine(cutout.to_photo) @ np.vstack([grid_to_photo(face), (0, 0, 1)])
     size = cutout.pixels.shape[1], cutout.pixels.shape[0]
     covered, whole = (warp(area.astype(np.float32), to_cutout, size) > 0.5 for area in (cells, ON_FACE))
     pixels = cutout.pixels.copy()

@@ -9,9 +9,10 @@ from facegraph._support.arrays import Floats, Ints
 from facegraph.evidence.distributions import ScoreDistributions
 from facegraph.evidence.grid import CENTRES, ON_FACE, PARTS, SIDE, grid_to_photo, smoothed
 from facegraph.evidence.scale import load_scale
-from facegraph.faces.alignment import invert, transform
+from facegraph.faces.alignment import transform
 from facegraph.faces.face import Face
 from facegraph.faces.quality import Quality
+from facegraph.images.operations import invert_affine
 from facegraph.methods import DEFAULT_METHOD
 from facegraph.methods.cliques import load_cliques
 from facegraph.methods.protocol import Agreement, Method
@@ -154,7 +155,7 @@ def _densest(faces: tuple[Face, Face], in_photos: tuple[Floats, Floats], density
     """
     points, on_both = np.zeros_like(in_photos[0]), np.ones(len(in_photos[0]), bool)
     for face, in_photo in zip(faces, in_photos, strict=True):
-        to_map = invert(grid_to_photo(face))
+        to_map = invert_affine(grid_to_photo(face))
         on_map, across = transform(to_map, in_photo), transform(to_map, face.landmarks)[:, 0]
         # Beside a turned face, the grid covers background.
         on_both &= (on_map[:, 0] > across.min() - _BESIDE_EYES) & (on_map[:, 0] < across.max() + _BESIDE_EYES)

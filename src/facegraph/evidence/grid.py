@@ -4,9 +4,9 @@ import numpy as np
 from scipy.ndimage import map_coordinates
 
 from facegraph._support.arrays import Array, Bools, Floats
-from facegraph.faces.alignment import STANDARD, invert, transform
+from facegraph.faces.alignment import STANDARD, transform
 from facegraph.faces.face import Face
-from facegraph.images.operations import blur
+from facegraph.images.operations import blur, invert_affine
 from facegraph.methods.protocol import Agreement
 
 SIDE = 28
@@ -24,7 +24,7 @@ PARTS: dict[str, Bools] = {
 
 def grid_to_photo(face: Face) -> Floats:
     """The 2 x 3 matrix from the grid, where a cell is one unit, to the face's photo."""
-    return invert(STANDARD.fit(face.landmarks) * (SIDE / STANDARD.size[0]))
+    return invert_affine(STANDARD.fit(face.landmarks) * (SIDE / STANDARD.size[0]))
 
 
 def on_grid(agreement: Agreement, a: Face, b: Face) -> Floats:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facegraph._support.arrays import Floats, Pixels
-from facegraph.images.operations import blur, invert_affine, warp_affine
+from facegraph.images.operations import blur, warp_affine
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,6 @@ def transform(matrix: Floats, points: Floats) -> Floats:
     """Apply a 2 x 3 matrix to points whose last axis is (x, y)."""
     moved: Floats = points @ matrix[:, :2].T + matrix[:, 2]
     return moved
-
-
-def invert(matrix: Floats) -> Floats:
-    return invert_affine(matrix)
 
 
 def zoom_of(matrix: Floats) -> float:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from facegraph._support.arrays import Floats, Pixels
-from facegraph.faces.alignment import STANDARD, invert, transform, warp, zoom_of
+from facegraph.faces.alignment import STANDARD, transform, warp, zoom_of
 from facegraph.images import Photo
-from facegraph.images.operations import shrink
+from facegraph.images.operations import invert_affine, shrink
 
 # In sides of the standard crop. Wide enough for hair, chin and the framing of other networks.
 _WIDTH = 1.7
@@ -25,7 +25,7 @@ class Cutout:
 
     @classmethod
     def around(cls, photo: Photo, landmarks: Floats, detail: int = _DETAIL) -> "Cutout":
-        to_photo = invert(STANDARD.fit(landmarks))
+        to_photo = invert_affine(STANDARD.fit(landmarks))
         side = STANDARD.size[0] * zoom_of(to_photo)
         centre = transform(to_photo, np.array(STANDARD.size) * (0.5, 0.45)).tolist()
         source = photo.pixels(2 ** max(0, math.floor(math.log2(side / (0.75 * detail)))))

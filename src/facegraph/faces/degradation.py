@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from facegraph._support.arrays import Floats, Ints, Pixels
-from facegraph.faces.alignment import STANDARD, invert, transform
+from facegraph.faces.alignment import STANDARD, transform
 from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
-from facegraph.images.operations import blur, polygon_mask, resize, shrink, to_grey
+from facegraph.images.operations import blur, invert_affine, polygon_mask, resize, shrink, to_grey
 
 Degradation = Callable[[Pixels, Face, np.random.Generator], Pixels]
 
@@ -80,14 +80,14 @@ DEGRADATIONS: dict[str, Degradation] = {
 
 def degraded_face(face: Face, degrade: Degradation, rng: np.random.Generator) -> Face | None:
     """The face as the detector finds it once its surroundings are degraded, or None if it no longer does."""
-    to_cutout = invert(face.cutout.to_photo)
+    to_cutout = invert_affine(face.cutout.to_photo)
     box = face.box._replace(width=round(face.box.width * to_cutout[0, 0]))
     within = Face(box, transform(to_cutout, face.landmarks), face.cutout)
     return central_face(degrade(face.cutout.pixels, within, rng))
 
 
 def _on_face(face: Face, fractions: Floats) -> Ints:
-    points = transform(invert(STANDARD.fit(face.landmarks)), fractions * STANDARD.size[0])
+    points = transform(invert_affine(STANDARD.fit(face.landmarks)), fractions * STANDARD.size[0])
     return (points - 0.5).round().astype(np.int32)
 
 

@@ -8,12 +8,12 @@ from facegraph import data
 from facegraph._support.arrays import Bools, Floats
 from facegraph.calibration.model import Calibration
 from facegraph.descriptors.directions import fine_detail, gradient_directions
-from facegraph.faces.alignment import Layout, invert, transform
+from facegraph.faces.alignment import Layout, transform
 from facegraph.faces.face import Face
 from facegraph.faces.quality import load_meter
 from facegraph.graphs.clique_field import field_clique
 from facegraph.graphs.cliques import Clique, Tolerances
-from facegraph.images.operations import cell_means, polygon_mask
+from facegraph.images.operations import cell_means, invert_affine, polygon_mask
 from facegraph.methods.protocol import Agreement, Template, template_of
 from facegraph.models.fitted import digest_of
 
@@ -51,7 +51,7 @@ class CliquesMethod:
     def point_pairs(self, a: Face, b: Face) -> tuple[Floats, Floats]:
         """The clique's points in each upright photo: N x 2, x then y."""
         clique = self.match(template_of(a, self), template_of(b, self))
-        to_a, to_b = (invert(LAYOUT.fit(face.landmarks)) for face in (a, b))
+        to_a, to_b = (invert_affine(LAYOUT.fit(face.landmarks)) for face in (a, b))
         return transform(to_a, clique.a + 0.5), transform(to_b, clique.b + 0.5)
 
     def evidence(self, a: Face, b: Face) -> Agreement:

@@ -9,12 +9,12 @@ import numpy as np
 from facegraph._support.arrays import Array, Bools, Floats, Pixels
 from facegraph.descriptors.directions import gradient_directions
 from facegraph.errors import InvalidInputError
-from facegraph.faces.alignment import STANDARD, invert, transform
+from facegraph.faces.alignment import STANDARD, transform
 from facegraph.faces.choice import central_face, no_face
 from facegraph.graphs.clique_field import field_clique
 from facegraph.graphs.cliques import PAPER_TOLERANCES, Clique, Tolerances
 from facegraph.images import ImageSource, name_of, read_image
-from facegraph.images.operations import cell_means, polygon_mask, resize, to_grey
+from facegraph.images.operations import cell_means, invert_affine, polygon_mask, resize, to_grey
 
 Search: TypeAlias = Callable[[Array, Array], Clique]
 Background: TypeAlias = Literal["keep", "auto"] | ImageSource
@@ -116,5 +116,5 @@ def _head(pixels: Pixels, name: str) -> Bools:
         raise no_face(name)
     angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
     outline = np.column_stack([np.cos(angles), np.sin(angles)]) * _HEAD[1] + _HEAD[0]
-    points = transform(invert(STANDARD.fit(face.landmarks)), outline * STANDARD.size[0]) - 0.5
+    points = transform(invert_affine(STANDARD.fit(face.landmarks)), outline * STANDARD.size[0]) - 0.5
     return polygon_mask(points, (pixels.shape[1], pixels.shape[0]))
