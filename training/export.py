@@ -23,6 +23,7 @@ from facegraph.models.manifest import MANIFEST
 from facegraph.models.registry import built_in
 from facegraph.models.session import onnxruntime
 from training import descriptor, detector, inspector
+from training.byte_input import read_bytes
 from training.layers import as_batch
 from training.lessons import Faces
 from training.optimiser import read_weights
@@ -51,7 +52,7 @@ def examples(name: str, data: Path, work: Path) -> Iterator[Pixels]:
     rng = np.random.default_rng(0)
     if name == "descriptor":
         faces = Faces(work)
-        return (descriptor.worse_photo(np.ascontiguousarray(faces.draw(rng)), rng) for _ in range(_EXAMPLES))
+        return (descriptor.worse_photo(np.ascontiguousarray(faces.draw(rng)), rng)[0] for _ in range(_EXAMPLES))
     sets = read_sets(data, work)
     if name == "detector":
         return (detector.mosaic(sets, rng)[0][..., ::-1].copy() for _ in range(_EXAMPLES))
@@ -104,6 +105,7 @@ def export(data: Path, work: Path, weights: Path, folder: Path | None = None) ->
     }[name]
     samples = read_weights(net, weights)
     pictures, out = list(examples(name, data, work)), folder / f"{name}.onnx"
+    pictures[0][0, :2] = [[0], [255]]  # so that the input is quantised to its own bytes
     with tempfile.TemporaryDirectory() as scratch:
         torch.onnx.export(
             net.eval(),
@@ -116,6 +118,9 @@ def export(data: Path, work: Path, weights: Path, folder: Path | None = None) ->
             dynamo=False,
         )
         quantise(exact, out, pictures)
+    model, sizes = onnx.load(out), (1, 3, *pictures[0].shape[:2])
+    read_bytes(model, [free.get(axis, sizes[axis]) for axis in (0, 2, 3, 1)], bgr=name == "detector")
+    onnx.save(model, out)
     if (manifest := folder / MANIFEST).exists():
         fields = json.loads(manifest.read_text()) | dict.fromkeys(("sha256", "stored_sha256"), file_hash(out))
         manifest.write_text(json.dumps(fields, indent=1) + "\n")

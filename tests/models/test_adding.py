@@ -17,7 +17,7 @@ from facegraph.models import sources
 from facegraph.models.adding import add_model
 from facegraph.models.network import built_in_network, network_of
 from facegraph.models.registry import list_models, use_model
-from facegraph.models.session import Session
+from facegraph.models.session import Session, onnxruntime
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def test_the_sface_preset_does_what_opencv_does(tmp_path, face):
 def test_a_descriptor_is_fed_as_asked(tmp_path, face, saved, options, feed):
     model = add_model(tiny(tmp_path / "net.onnx", **saved), **options)
     batch = np.float32(feed(face.aligned(ARCFACE)).transpose(2, 0, 1)[None])
-    expected = Session(tiny(tmp_path / "plain.onnx")).run(["embedding"], batch)[0]
+    expected = onnxruntime.InferenceSession(tiny(tmp_path / "plain.onnx")).run(["embedding"], {"input": batch})[0]
     np.testing.assert_allclose(face.seen_by(unmirrored(model)).embedding, expected[0], rtol=1e-3, atol=1e-3)
 
 
@@ -87,7 +87,7 @@ def test_one_file_fed_in_two_ways_is_two_networks(tmp_path):
 def test_a_detector_of_fixed_size_is_freed(tmp_path, face):
     path = as_yunet(tmp_path / "Face Detector.ONNX")
     with pytest.raises(ModelError):
-        Session(path).run(["cls_8"], np.zeros((1, 3, 96, 96), np.float32))
+        Session(path).run(["cls_8"], np.zeros((1, 96, 96, 3), np.uint8))
     model = add_model(path)
     assert (model.name, model.kind, model.ready) == ("face-detector", "detector", True)
     use_model(model.name)

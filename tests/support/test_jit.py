@@ -16,11 +16,13 @@ def test_a_kernel_runs_where_its_machine_code_cannot_be_kept():
     assert kernel(names["double"])(21) == 42
 
 
-def test_kernels_load_without_scipy_and_a_programs_own_still_get_blas():
+def test_kept_kernels_load_without_the_compiler_and_a_programs_own_still_get_blas():
     program = """
 import sys, numba, numpy
 from facegraph._support.products import project
-assert project(numpy.eye(2), numpy.eye(2)).trace() == 2 and "scipy.linalg" not in sys.modules
+assert project(numpy.eye(2), numpy.eye(2)).trace() == 2
+print("numba.np.arraymath" in sys.modules)
 assert numba.njit(lambda x: numpy.dot(x, x))(numpy.ones(3)) == 3
 """
-    subprocess.run([sys.executable, "-c", program], check=True)
+    runs = [subprocess.check_output([sys.executable, "-c", program], text=True) for _ in range(2)]
+    assert runs[1].strip() == "False"

@@ -23,20 +23,24 @@ def summing_kernel(function: Function) -> Function:
 def _compile(function: Function, fastmath: bool | set[str]) -> Function:
     options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # neither the install nor the user's cache folder can be written
         return cast(Function, numba.njit(**options)(function))
-
-
-def _spare_numba_its_search_for_scipy() -> None:
-    """numba imports scipy.linalg only to learn that it is installed, which takes a sixth of a short call."""
     with contextlib.suppress(ImportError, AttributeError):  # the names are numba's own, and may move
-        linalg: Any = importlib.import_module("numba.np.linalg")
-        search, linalg.ensure_blas = linalg.ensure_blas, lambda: None
-        try:
-            importlib.import_module("numba.np.arraymath")
-        finally:
-            linalg.ensure_blas = search
+        _load_without_compiler(compiled._cache)
+    return cast(Function, compiled)
 
 
-_spare_numba_its_search_for_scipy()
+def _load_without_compiler(cache: Any) -> None:
+    """Before it loads machine code, numba readies its whole compiler, which takes a third of a short call.
+
+    The code needs only the runtime. Where there is none to load, numba readies the compiler when it compiles.
+    """
+    start_runtime, load = importlib.import_module("numba.core.runtime").rtsys.initialize, cache._load_overload
+
+    def load_overload(signature: Any, context: Any) -> Any:
+        start_runtime(context)
+        with cache._guard_against_spurious_io_errors():
+            return load(signature, context)
+
+    cache.load_overload = load_overload

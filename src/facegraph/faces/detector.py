@@ -19,13 +19,13 @@ CENTRE, POINTS, LANDMARKS, SIZE, CONFIDENCE = slice(0, 2), slice(0, 12), slice(2
 def sightings(detector: Model, pixels: Pixels, floor: float) -> Floats:
     """One row for each cell of the network that sees a face with confidence above `floor`."""
     height, width = pixels.shape[:2]
-    batch = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
-    batch[0, ::-1, :height, :width] = pixels.transpose(2, 0, 1)
+    batch = np.zeros((1, height + -height % 32, width + -width % 32, 3), np.uint8)
+    batch[0, :height, :width] = pixels
     outputs = session_of(detector).run(_OUTPUTS, batch)
     squared = np.concatenate(outputs[0:3], 1).ravel() * np.concatenate(outputs[3:6], 1).ravel()
     seen = (squared > floor**2).nonzero()[0]
     boxes, marks = np.concatenate(outputs[6:9], 1)[0, seen], np.concatenate(outputs[9:12], 1)[0, seen]
-    cells = _cells(*batch.shape[2:])[seen]
+    cells = _cells(*batch.shape[1:3])[seen]
     rows = np.empty((len(seen), 15))
     points = np.concatenate([boxes[:, :2], marks], 1).reshape(-1, 6, 2)
     rows[:, POINTS] = ((points + cells[:, None, :2]) * cells[:, None, 2:]).reshape(-1, 12)

@@ -37,8 +37,8 @@ def inspect(photo: Photo, proposals: Floats, least_factor: int = 1) -> Floats:
 
 def _look(photo: Photo, centres: Floats, poses: Floats, least_factor: int) -> Floats:
     crops = [_close_up(photo, *each, least_factor) for each in zip(centres.tolist(), poses.tolist(), strict=True)]
-    model, planes = built_in("inspector"), np.ascontiguousarray(np.array(crops).transpose(0, 3, 1, 2), np.float32)
-    seen = session_of(model).run_in_batches(["face"], planes, model.batch)[0].astype(np.float64)
+    model = built_in("inspector")
+    seen = session_of(model).run_in_batches(["face"], np.array(crops), model.batch)[0].astype(np.float64)
     rows = np.empty((len(seen), 15))
     rows[:, POINTS] = (np.ascontiguousarray(seen[:, 1:13]).view(complex) * poses[:, None] + centres[:, None]).view(
         float

@@ -93,7 +93,8 @@ def guess_preset(model: onnx.ModelProto) -> str:
 def write_detector(model: onnx.ModelProto, target: Path) -> None:
     """Free the input's size, which the published YuNet declares as 640x640 though its layers take any."""
     picture = _inputs(model)[0]
-    picture.CopyFrom(helper.make_tensor_value_info(picture.name, TensorProto.FLOAT, [1, 3, "height", "width"]))
+    if picture.type.tensor_type.elem_type != TensorProto.UINT8:  # as the built-in one's recipe writes it
+        picture.CopyFrom(helper.make_tensor_value_info(picture.name, TensorProto.FLOAT, [1, 3, "height", "width"]))
     del model.graph.value_info[:]
     for output in model.graph.output:
         output.type.tensor_type.ClearField("shape")
@@ -136,7 +137,30 @@ def write_descriptor(model: onnx.ModelProto, preset: Preset, target: Path) -> No
         graph.node.extend(_patch_map(layer, maps[layer][1], name))
     del graph.output[:]
     graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in DESCRIPTOR_OUTPUTS)
+    _replace_prelus(graph)
     _try(model, target, DESCRIPTOR_OUTPUTS)
+
+
+def _replace_prelus(graph: onnx.GraphProto) -> None:
+    """PRelu(x) is slope * x + (1 - slope) * Relu(x). onnxruntime runs a whole network twice as fast in that form."""
+    tensors, nodes = {tensor.name: tensor for tensor in graph.initializer}, []
+    for node in graph.node:
+        slopes = tensors.get(node.input[1]) if node.op_type == "PRelu" else None
+        is_by_channel = slopes and slopes.data_type == TensorProto.FLOAT and slopes.dims[-2:] == [1, 1]
+        if not (slopes and is_by_channel and (count := math.prod(slopes.dims)) > 1):
+            nodes.append(node)
+            continue
+        x, y, slope = node.input[0], node.output[0], numpy_helper.to_array(slopes).reshape(count, 1, 1, 1)
+        nodes += [
+            _constant(f"{y}.slope", slope),
+            _constant(f"{y}.rest", 1 - slope),
+            helper.make_node("Relu", [x], [f"{y}.relu"]),
+            helper.make_node("Conv", [f"{y}.relu", f"{y}.rest"], [f"{y}.bent"], group=count),
+            helper.make_node("Conv", [x, f"{y}.slope"], [f"{y}.straight"], group=count),
+            helper.make_node("Add", [f"{y}.straight", f"{y}.bent"], [y]),
+        ]
+    del graph.node[:]
+    graph.node.extend(nodes)
 
 
 def _inputs(model: onnx.ModelProto) -> list[onnx.ValueInfoProto]:
@@ -195,10 +219,10 @@ def _try(
     """Write the network, and run it on two test pictures."""
     target.touch(0o600)
     target.write_bytes(model.SerializeToString())
-    pictures = np.random.default_rng(0).uniform(0, 1, (2, 1, 3, *size)) * np.reshape([255, 100], (2, 1, 1, 1, 1))
+    pictures = np.random.default_rng(0).uniform(0, 1, (2, 1, *size, 3)) * np.reshape([255, 100], (2, 1, 1, 1, 1))
     try:
         session = Session(target)
-        runs = [[np.asarray(result) for result in session.run(outputs, each)] for each in pictures.astype(np.float32)]
+        runs = [[np.asarray(result) for result in session.run(outputs, each)] for each in pictures.astype(np.uint8)]
     except ModelError as error:
         raise UnsuitableError(f"does not run ({error.__cause__})") from error
     if not all(result.dtype.kind in "fiub" and np.isfinite(result).all() for run in runs for result in run):

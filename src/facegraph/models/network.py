@@ -13,6 +13,8 @@ from facegraph.models.manifest import BUILT_IN_NAME, RATES_FILE
 from facegraph.models.registry import Model, active_model, built_in, verified_path
 from facegraph.models.session import Session
 
+_BACKWARDS = np.arange(112)[::-1]  # NumPy takes whole pixels faster than it copies a reversed view
+
 
 class Features(NamedTuple):
     """`embedding` is a vector, at the length that the network gave it. `patches` is rows x columns x channels."""
@@ -34,7 +36,7 @@ class Network:
 
     def describe(self, crops: Sequence[Pixels]) -> list[Features]:
         """The features of 112 x 112 RGB crops in the model's framing."""
-        mirrored = [crop[:, ::-1] for crop in crops] if self.model.mirror else []
+        mirrored = [crop.take(_BACKWARDS, 1) for crop in crops] if self.model.mirror else []
         embeddings, maps = self._run(["embedding", "coarse"], [*crops, *mirrored])
         if count := len(mirrored):  # the mean evens out some of the network's own noise
             embeddings = (embeddings[:count] + embeddings[count:]) / 2
@@ -46,14 +48,13 @@ class Network:
         return np.ascontiguousarray(self._run(["fine"], [crop])[0][0].transpose(1, 2, 0))
 
     def _run(self, outputs: list[str], crops: Sequence[Pixels]) -> list[Floats]:
-        planes = np.array([crop.transpose(2, 0, 1) for crop in crops], np.float32)
-        return session_of(self.model).run_in_batches(outputs, planes, self.model.batch)
+        return session_of(self.model).run_in_batches(outputs, np.array(crops), self.model.batch)
 
 
 @lru_cache(maxsize=8)
 def session_of(model: Model) -> Session:
     # The built-in networks are in 8 bits, and too small to gain from a GPU.
-    return Session(verified_path(model), may_use_gpu=model.name != BUILT_IN_NAME)
+    return Session(verified_path(model), may_use_gpu=model.name != BUILT_IN_NAME, bgr=model.kind == "detector")
 
 
 @cache
