@@ -99,9 +99,9 @@ def targets(truth: Truth, stride: int) -> Floats:
 
 
 def train(data: Path, plan: Round) -> list[float]:
-    sets, net = read_sets(data, plan.work), Detector()
+    sets = read_sets(data, plan.work)
 
-    def next_losses(rng: Generator) -> Losses:
+    def next_losses(net: Detector, rng: Generator) -> Losses:
         pictures, truths = zip(*(mosaic(sets, rng) for _ in range(plan.batch)), strict=True)
         rows = [np.concatenate([targets(truth, stride) for stride in FACE_SIZES]) for truth in truths]
         wanted = torch.from_numpy(np.array(rows))
@@ -114,7 +114,7 @@ def train(data: Path, plan: Round) -> list[float]:
         count = face.sum().clamp(min=1)
         return {"found": 2 * found.sum() / count, "placed": placed.sum() / count}
 
-    return fit(net, next_losses, plan)
+    return fit(Detector(), next_losses, plan)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from training.layers import as_batch, conv, run_network, stage
 from training.optimiser import Losses, Round, fit, read_round
 from training.views import Photos, any_angle, any_ground, pick, picture, read_sets
 
-_FACES = {"wider": 0.25, "portraits": 0.17, "fairface": 0.3, "cfp": 0.2, "masks": 0.05, "scenes": 0.03}
+_FACES = {"wider": 0.24, "portraits": 0.13, "fairface": 0.3, "utkface": 0.06, "cfp": 0.2, "masks": 0.05, "scenes": 0.03}
 _MISTAKES = {"wider": 0.3, "scenes": 0.37, "animals": 0.3, "cfp": 0.03}
 _FACE_SHARE, _FAINTEST_MISTAKE = 0.58, 0.12
 _MIDDLE = SIDE / 2 * (1 + 1j)
@@ -95,7 +95,6 @@ def train(data: Path, plan: Round) -> list[float]:
     sets = read_sets(data, plan.work)
     mistakes = {name: mistakes_in(sets[name], plan.work / f"{name}.mistakes.npy") for name in _MISTAKES}
     shares = {name: share for name, share in _MISTAKES.items() if mistakes[name]}
-    net = Inspector()
 
     def example(rng: Generator) -> tuple[Pixels, Floats]:
         if rng.random() > _FACE_SHARE:
@@ -103,7 +102,7 @@ def train(data: Path, plan: Round) -> list[float]:
             return close_up(sets, sets[name], *mistakes[name][rng.integers(len(mistakes[name]))], rng)[0], np.zeros(16)
         return face_example(sets, rng)
 
-    def next_losses(rng: Generator) -> Losses:
+    def next_losses(net: Inspector, rng: Generator) -> Losses:
         pictures, rows = zip(*(example(rng) for _ in range(plan.batch)), strict=True)
         wanted, (seen,) = torch.tensor(np.array(rows), dtype=torch.float), run_network(net, as_batch(pictures))
         face, trust, errors = wanted[:, 0], wanted[:, 15], (seen - wanted[:, :15]).abs()
@@ -113,7 +112,7 @@ def train(data: Path, plan: Round) -> list[float]:
             "landmarks": (face * (0.03 + trust) * errors[:, 3:13].sum(1)).mean() * 2,
         }
 
-    return fit(net, next_losses, plan)
+    return fit(Inspector(), next_losses, plan)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def as_batch(pictures: Pixels | list[Pixels]) -> Tensor:
     return torch.from_numpy(np.asarray(pictures)).permute(0, 3, 1, 2).float()
 
 
-def run_network(net: nn.Module, batch: Tensor) -> list[Tensor]:
+def run_network(net: nn.Module, batch: Tensor, *settings: bool) -> list[Tensor]:
     """The outputs in single precision, however they were computed."""
     with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == FAST_FLOAT):
-        return [output.float() for output in net(batch)]
+        return [output.float() for output in net(batch, *settings)]

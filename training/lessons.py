@@ -1,5 +1,6 @@
 """The descriptor's lessons: real and invented faces, with what the teacher sees in them."""
 
+import threading
 from pathlib import Path
 
 import cv2
@@ -15,8 +16,8 @@ from training.teacher import TAPS, Teacher
 
 SIDE, MARGIN = 112, 8
 STORED_SIDE = SIDE + 2 * MARGIN
-_INVENTED = 0.55
-_OFTENER = {"cfp": 2.0, "wider": 1.5}  # they are few, and have more profiles or are less tightly cut than FairFace
+_INVENTED = 0.4
+_OFTENER = {"cfp": 3.0, "wider": 1.5, "fiw": 1.3}  # they have more profiles, or are more like users' photos
 _MIDDLE = np.s_[48:104, 40:88]
 _PLACES = np.dstack(np.meshgrid(*[np.arange(SIDE, dtype=np.float32)] * 2))
 _STEPS = 20  # of a stored map's byte, to a standard deviation
@@ -103,7 +104,7 @@ class Lessons:
     """The newest crops with the teacher's maps. Teaching one costs as much as learning it, so each is used again."""
 
     def __init__(self, faces: Faces, teacher: Teacher, capacity: int, usual: int) -> None:
-        self._faces, self._teacher, self.made = faces, teacher, 0
+        self._faces, self._teacher, self.made, self._lock = faces, teacher, 0, threading.Lock()
         rng = np.random.default_rng(0)
         maps = [each.float() for each in teacher.maps(np.array([faces.draw(rng) for _ in range(usual)]))]
         self.means = [each.mean(0, keepdim=True) for each in maps]
@@ -112,17 +113,24 @@ class Lessons:
         self._maps = [torch.empty(capacity, *shape[1:], shape[0], dtype=torch.int8) for shape in TAPS.values()]
 
     def add(self, count: int, rng: Generator) -> None:
-        rows = (self.made + np.arange(count)) % len(self._crops)
-        self._crops[rows] = [self._faces.draw(rng) for _ in rows]
-        seen = self._teacher.maps(self._crops[rows])
-        for store, values, mean, spread in zip(self._maps, seen, self.means, self.spreads, strict=True):
-            store[rows] = ((values - mean) * (_STEPS / spread)).round_().clamp_(-127, 127).char().permute(0, 2, 3, 1)
-        self.made += count
+        crops = np.array([self._faces.draw(rng) for _ in range(count)])
+        maps = [
+            ((values - mean) * (_STEPS / spread)).round_().clamp_(-127, 127).char().permute(0, 2, 3, 1)
+            for values, mean, spread in zip(self._teacher.maps(crops), self.means, self.spreads, strict=True)
+        ]
+        with self._lock:
+            rows = (self.made + np.arange(count)) % len(self._crops)
+            self._crops[rows] = crops
+            for store, values in zip(self._maps, maps, strict=True):
+                store[rows] = values
+            self.made += count
 
     def draw(self, count: int, rng: Generator) -> tuple[Pixels, list[Tensor]]:
         """Crops, and their maps in standard deviations from the usual face's."""
-        rows = rng.integers(min(self.made, len(self._crops)), size=count)
-        return self._crops[rows], [store[rows].permute(0, 3, 1, 2).float().div_(_STEPS) for store in self._maps]
+        with self._lock:
+            rows = rng.integers(min(self.made, len(self._crops)), size=count)
+            crops, maps = self._crops[rows], [store[rows] for store in self._maps]
+        return crops, [each.permute(0, 3, 1, 2).float().div_(_STEPS) for each in maps]
 
     def embeddings(self, last_map: Tensor) -> Tensor:
         return self._teacher.embed(last_map * self.spreads[-1] + self.means[-1])

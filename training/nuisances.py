@@ -1,6 +1,6 @@
 """What the networks must learn to see through: covers, bad light and lost detail, on RGB bytes.
 
-The benchmarks draw their masks with other code, and ruin pictures in ways that are not taught here.
+The benchmarks draw their masks with other code.
 """
 
 import cv2
@@ -37,6 +37,15 @@ def covered(pixels: Pixels, rng: Generator, from_crop: Floats = _SAME_PLACE) -> 
     return cv2.blendLinear(cloth, pixels, weight, 1 - weight)
 
 
+def crowded(pixels: Pixels, rng: Generator, centre: complex, width: float) -> Pixels:
+    """Something else from the picture stands before the edge of a face, as a hat, a hand or a neighbour does."""
+    side, place = len(pixels), centre + width * rng.uniform(0.45, 0.85) * np.exp(2j * np.pi * rng.random())
+    outline = ((place.real, place.imag), (width * rng.uniform(0.5, 1.3, 2)).tolist(), rng.uniform(0, 180))
+    inside = cv2.ellipse(np.zeros((side, side), np.uint8), outline, 1, -1)
+    other = np.roll(np.rot90(pixels, rng.integers(4)), rng.integers(side // 4, side - side // 4, 2), (0, 1))
+    return cv2.copyTo(cv2.convertScaleAbs(other, alpha=log_uniform(rng, 0.3, 1.8)), inside, pixels.copy())
+
+
 def _mask(rng: Generator) -> tuple[list[Floats], Floats]:
     top, side, chin = rng.uniform(58, 72), rng.uniform(33, 46), rng.uniform(110, 122)
     half = np.array([(rng.uniform(3, 12), top), (side, top + rng.uniform(0, 12)), (side - 4, 96), (18, chin)])
@@ -57,7 +66,7 @@ def _block(rng: Generator) -> tuple[list[Floats], Floats]:
 
 
 def relit(pixels: Pixels, rng: Generator, harsh: float) -> Pixels:
-    """Another exposure and colour. A share `harsh` each gets hard side light, darkness, or the fading of a print."""
+    """Another exposure and colour. A share `harsh` each gets side light, darkness, fading, or a colour cast."""
     if rng.random() < 0.12:
         pixels = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     gain, floor = np.exp(rng.normal(0, 0.12) + rng.normal(0, 0.04, 3)), rng.normal(0, 0.02)
@@ -70,6 +79,9 @@ def relit(pixels: Pixels, rng: Generator, harsh: float) -> Pixels:
         case 2:
             contrast = rng.uniform(0.2, 0.6)
             gain, floor = gain * contrast, (1 - contrast) * rng.uniform(0.3, 0.9) + rng.normal(0, 0.04, 3)
+        case 3:
+            cast = rng.normal(0, 0.3, 3) + rng.normal(0, 0.3) * np.array([1, 0, -1])
+            gain, floor = gain * np.exp(cast - cast.max() + rng.uniform(0, 0.4)), rng.uniform(0, 0.2, 3)
     curve = _LEVELS ** np.exp(rng.normal(0, 0.15)) * gain + floor
     return cv2.LUT(pixels, (255 * curve).clip(0, 255).round().astype(np.uint8)[None])
 
@@ -104,32 +116,3 @@ def worn(pixels: Pixels, rng: Generator, strength: float) -> Pixels:
     coarse = cv2.resize(pixels, (max(round(side / strength**0.5), 8),) * 2, interpolation=cv2.INTER_AREA)
     packed = cv2.imencode(".jpg", coarse, [cv2.IMWRITE_JPEG_QUALITY, min(round(60 / strength), 95)])[1]
     return cv2.resize(cv2.imdecode(packed, cv2.IMREAD_COLOR), (side, side))
-
-
-def mangled(pixels: Pixels, rng: Generator) -> Pixels:
-    """What copiers, filters and shaking hands do: any curve of tones, a smear, a bend, or scratches."""
-    side = len(pixels)
-    match rng.integers(6):
-        case 0:
-            grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-            cuts = np.sort(np.quantile(grey[::4, ::4], rng.uniform(0.1, 0.9, rng.choice([1, 1, 2, 4]))))
-            curve = np.searchsorted(cuts, np.arange(256)) * 255 // len(cuts)
-            return cv2.cvtColor(cv2.LUT(grey, curve.astype(np.uint8)), cv2.COLOR_GRAY2RGB)
-        case 1:
-            knots = rng.uniform(-60, 315, rng.integers(2, 6))
-            curve = np.interp(_LEVELS, np.linspace(0, 1, len(knots)), knots)
-            return cv2.LUT(pixels, curve.clip(0, 255).astype(np.uint8))
-        case 2:
-            reach = max(round(side * log_uniform(rng, 0.025, 0.14)), 1)
-            end = np.exp(1j * rng.uniform(0, np.pi)) * reach
-            ends = [(round(reach + sign * end.real), round(reach + sign * end.imag)) for sign in (1, -1)]
-            streak = cv2.line(np.zeros((2 * reach + 1,) * 2, np.float32), *ends, 1)
-            return cv2.filter2D(pixels, -1, streak / streak.sum())
-        case 3:
-            shift = smooth_noise(rng, rng.integers(8, 40), side, 2) * np.float32(side * rng.uniform(0.015, 0.05))
-            places = np.dstack(np.meshgrid(*[np.arange(side, dtype=np.float32)] * 2))
-            return cv2.remap(pixels, places + shift, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        case 4:
-            return cv2.convertScaleAbs(pixels, alpha=rng.uniform(1.8, 4))
-    lines = list(rng.integers(side, size=(rng.integers(3, 30), 2, 2), dtype=np.int32))
-    return cv2.polylines(pixels.copy(), lines, False, [rng.uniform(0, 255)] * 3, int(rng.integers(1, 4)))

@@ -1,11 +1,14 @@
 """The training loop that the networks share. It can be killed at any time, and started again."""
 
 import argparse
+import copy
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -20,6 +23,8 @@ _DECAY = 0.04
 _SAMPLES = "samples"
 
 Losses = dict[str, Tensor]
+Net = TypeVar("Net", bound=nn.Module)
+Lesson = Callable[[Net, Generator], Losses]
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Round:
     batch: int
     rate: float
     decay: float = 0.7
+    threads: int = 1
 
 
 class Optimiser:
@@ -51,17 +57,24 @@ class Optimiser:
         self.momenta = [torch.zeros(len(same), *shape) for shape, same in self.by_shape.items()]
         self.adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0, fused=True)
 
-    def step(self, loss: Tensor, rate: float) -> None:
-        self.net.zero_grad()
-        loss.backward()
+    def step(self, learner: nn.Module, rate: float) -> None:
+        """Follow the gradients of `learner`, a copy of the network, and then bring that copy up to date."""
+        for own, its in zip(self.net.parameters(), learner.parameters(), strict=True):
+            own.grad, its.grad = its.grad, None
         self.adam.param_groups[0]["lr"] = _ADAM_SHARE * rate
         self.adam.step()
         with torch.no_grad():
             for same, momentum in zip(self.by_shape.values(), self.momenta, strict=True):
+                if same[0].grad is None:
+                    continue
                 gradient = torch.stack([weights.grad for weights in same])
                 ahead = gradient.lerp(momentum.lerp_(gradient, 0.07), 0.93)
                 for weights, update in zip(same, _orthogonalised(ahead.flatten(2)), strict=True):
                     weights.mul_(1 - rate * _DECAY).add_(update.reshape(weights.shape), alpha=-rate)
+            for own, its in zip(self.net.buffers(), learner.buffers(), strict=True):
+                own.copy_(its)
+            for own, its in zip(self.net.parameters(), learner.parameters(), strict=True):
+                its.copy_(own)
 
 
 def _orthogonalised(x: Tensor) -> Tensor:
@@ -90,7 +103,23 @@ def write_weights(net: nn.Module, path: Path, samples: int) -> None:
     draft.replace(path)
 
 
-def fit(net: nn.Module, next_losses: Callable[[Generator], Losses], plan: Round) -> list[float]:
+def _learners(net: Net, next_losses: Lesson[Net], rngs: list[Generator]) -> Iterator[tuple[Net, Losses]]:
+    """Copies of `net`, one a thread, each as soon as it has the gradients of a batch. None waits for another."""
+
+    def learn(learner: Net, rng: Generator) -> Losses:
+        losses = next_losses(learner, rng)
+        torch.autograd.backward(list(losses.values()))
+        return losses
+
+    with ThreadPoolExecutor(len(rngs)) as pool:
+        running = {pool.submit(learn, *each): each for each in [(copy.deepcopy(net), rng) for rng in rngs]}
+        while True:
+            each = running.pop(done := next(as_completed(running)))
+            yield each[0], done.result()
+            running[pool.submit(learn, *each)] = each
+
+
+def fit(net: Net, next_losses: Lesson[Net], plan: Round) -> list[float]:
     """Lower the sum of the losses, and return it for every step. `WORK` keeps what an interrupted round needs."""
     net.to(memory_format=torch.channels_last)
     optimiser, checkpoint = Optimiser(net), plan.work / f"{plan.weights.stem}.checkpoint.pt"
@@ -100,16 +129,17 @@ def fit(net: nn.Module, next_losses: Callable[[Generator], Losses], plan: Round)
         net.load_state_dict(state["net"])
         optimiser.adam.load_state_dict(state["adam"])
         optimiser.momenta, first, seen = state["momenta"], state["first"], state["seen"]
-    rng, totals, recent, saved = np.random.default_rng(seen), [], defaultdict(list), time.monotonic()
+    learners = _learners(net, next_losses, np.random.default_rng(seen).spawn(plan.threads))
+    totals, recent, saved = [], defaultdict(list), time.monotonic()
     while seen < plan.samples:
-        losses = next_losses(rng)
+        learner, losses = next(learners)
         rise, fall = (
             (seen - first + plan.batch) / (_WARM_UP * plan.batch),
             (plan.samples - seen) / (plan.samples - first),
         )
-        optimiser.step(total := sum(losses.values()), plan.rate * min(rise, 1, fall / plan.decay))
+        optimiser.step(learner, plan.rate * min(rise, 1, fall / plan.decay))
         seen += plan.batch
-        totals.append(total.item())
+        totals.append(sum(loss.item() for loss in losses.values()))
         for name, loss in losses.items():
             recent[name].append(loss.item())
         if time.monotonic() - saved > _SAVE_EVERY:
@@ -133,9 +163,9 @@ def read_round(description: str | None, source: str, batch: int, rate: float) ->
     parser.add_argument("--batch", type=int, default=batch)
     parser.add_argument("--rate", type=float, default=rate)
     parser.add_argument("--decay", type=float, default=Round.decay)
-    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--threads", type=int, default=Round.threads)
     arguments = vars(parser.parse_args())
-    torch.set_num_threads(arguments.pop("threads"))
+    torch.set_num_threads(1)
     torch.manual_seed(0)
     cv2.setNumThreads(1)
     return arguments.pop("source"), Round(**arguments)

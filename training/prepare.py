@@ -14,7 +14,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.support.datasets import LAST_FITTING_PERSON, kept_for_calibration, lfw_halves, wider_photos
+from benchmarks.support.datasets import (
+    LAST_FITTING_PERSON,
+    fiw_families,
+    kept_for_calibration,
+    lfw_halves,
+    wider_photos,
+)
 from facegraph._support.arrays import Floats, Pixels
 from facegraph.faces.alignment import ARCFACE
 from training.labeller import Labeller
@@ -35,16 +41,32 @@ from training.lessons import MARGIN, STORED_SIDE
 
 Photos = Iterator[tuple[Path, Pixels, Floats]]
 
-DESCRIBED = ("fairface", "cfp", "wider", "masks")  # no LFW, so that its ten folds stay a clean test
+DESCRIBED = ("fairface", "fiw", "utkface", "cfp", "wider", "masks")  # no LFW, so that its folds stay a clean test
 _SMALLEST_MARKED, _SMALLEST_DESCRIBED = 16, 30
 _ANIMAL = re.compile(r"n0(1|2[0-5])")  # by ImageNet's class numbers
-_FAIRFACE_BOX = np.array([0.15, 0.0, 0.7, 0.88])  # its crops are all framed alike
+_FIW_SIZE = (195, 224)  # its crops were 108 x 124 before they were stretched into squares
+
+
+def _framed(files: list[Path], labeller: Labeller, box: list[float], size: tuple[int, int] | None = None) -> Photos:
+    """Crops that all have their face in one `box`, given in shares of their sides."""
+    for file in files:
+        pixels = cv2.resize(read_rgb(file), size, interpolation=cv2.INTER_AREA) if size else read_rgb(file)
+        yield file, pixels, labeller.within(pixels, np.multiply(box, pixels.shape[1::-1] * 2))[None]
 
 
 def fairface(data: Path, labeller: Labeller) -> Photos:
-    for file in sorted((data / "fairface/train").glob("*.jpg")):
-        pixels = read_rgb(file)
-        yield file, pixels, labeller.within(pixels, _FAIRFACE_BOX * len(pixels))[None]
+    return _framed(sorted((data / "fairface/train").glob("*.jpg")), labeller, [0.15, 0, 0.7, 0.88])
+
+
+def fiw(data: Path, labeller: Labeller) -> Photos:
+    """For the descriptor alone."""
+    known = [photo for family in fiw_families(data / "fiw", reporting=False) for member in family for photo in member]
+    return _framed(known + sorted((data / "fiw/test").glob("*.jpg")), labeller, [0.1, 0, 0.8, 0.95], _FIW_SIZE)
+
+
+def utkface(data: Path, labeller: Labeller) -> Photos:
+    """For the descriptor alone."""
+    return _framed(sorted((data / "utkface").glob("*.jpg")), labeller, [0.08, -0.05, 0.84, 1.03])
 
 
 def cfp(data: Path, labeller: Labeller) -> Photos:
@@ -123,7 +145,7 @@ def scenes(data: Path, labeller: Labeller) -> Photos:
 
 
 SETS: dict[str, Callable[[Path, Labeller], Photos]] = {
-    each.__name__: each for each in (fairface, cfp, wider, masks, portraits, animals, scenes)
+    each.__name__: each for each in (fairface, fiw, utkface, cfp, wider, masks, portraits, animals, scenes)
 }
 
 

@@ -24,7 +24,7 @@ from training.labels import (
     similarity,
     view,
 )
-from training.nuisances import covered, log_uniform, relit, worn
+from training.nuisances import covered, crowded, log_uniform, relit, worn
 
 # Where the landmarks of a face that the labeller missed are taken to lie, from its centre and in units of its size.
 _USUAL_MARKS = np.array([(-0.22, -0.11), (0.22, -0.11), (0, 0.07), (-0.195, 0.225), (0.195, 0.225)])
@@ -66,10 +66,10 @@ class Truth(NamedTuple):
 
 
 class Photos:
-    """One labelled set. Decoded photos are kept, except FairFace's, which are many and quick to read."""
+    """One labelled set. Decoded photos are kept, except the sets of crops, which are many and quick to read."""
 
     def __init__(self, data: Path, work: Path, name: str) -> None:
-        self._data, self._keeps = data, name != "fairface"
+        self._data, self._keeps = data, name not in ("fairface", "utkface")
         self.labels: list[Labelled] = read_labels(work / f"{name}.labels.npz")
         self.truths = [Truth.of(photo.faces) for photo in self.labels]
         self.faces = [
@@ -121,6 +121,8 @@ def picture(
         width = truth.widths[main]
         if truth.trust[main] > 0.2 and rng.random() < 0.12:
             pixels = covered(pixels, rng, invert_affine(ARCFACE.fit(_as_rows(truth.marks[main]))))
+    if rng.random() < 0.15:
+        pixels = crowded(pixels, rng, to, width if len(truth.score) else side / 2)
     pixels = relit(pixels, rng, harsh=0.07)
     if rng.random() < 0.2:
         pixels = worn(pixels, rng, max(log_uniform(rng, 1, 4.5) * width / 80, 0.7))

@@ -68,6 +68,15 @@ def cfp_pairs(folder: Path) -> list[LabelledPair]:
     ]
 
 
+def fiw_families(folder: Path, reporting: bool) -> list[list[list[Path]]]:
+    """Families in the Wild: the photos of each member of each family. Every eighth family is for reporting."""
+    return [
+        [sorted(member.glob("*.jpg")) for member in sorted(family.glob("MID*"))]
+        for family in sorted(folder.glob("train/F*"))
+        if (int(family.name[1:]) % 8 == 0) == reporting
+    ]
+
+
 def kept_for_calibration(photo: Path) -> bool:
     """WIDER's families and CFP's last 60 fitting people. A descriptor cannot be measured on faces that it learned."""
     if photo.parent.parent.name == "cfp":

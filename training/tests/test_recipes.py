@@ -31,7 +31,7 @@ def work(tmp_path_factory):
         photos.append(Labelled(f"{person}.png", np.array([[*face.box, *face.landmarks.ravel(), 1, 1]])))
         crop = cv2.copyMakeBorder(face.aligned(), *[MARGIN] * 4, cv2.BORDER_REPLICATE)
         crops.append(np.dstack([crop, np.full((STORED_SIDE, STORED_SIDE), 255, np.uint8)]))
-    for name in ("wider", "portraits", "fairface", "cfp", "masks", "scenes"):
+    for name in ("wider", "portraits", "fairface", "utkface", "cfp", "masks", "scenes"):
         write_labels(folder / f"{name}.labels.npz", photos)
     Image.fromarray(pictures.chelsea()).save(folder / "cat.png")
     write_labels(folder / "animals.labels.npz", [Labelled("cat.png", np.zeros((0, 16)))])
@@ -69,17 +69,19 @@ def test_the_descriptor_learns_and_its_export_agrees_with_it(work, small_teacher
     assert np.mean(losses[-10:]) < 0.8 * np.mean(losses[:10])
     net = descriptor.Descriptor().eval()
     assert read_weights(net, tmp_path / "descriptor.npz") == 60 * 12
-    crops = as_batch([facegraph.detect(orl(person, 1))[0].aligned() for person in (35, 36)]).contiguous()
-    [embeddings] = Session(export(work, work, tmp_path / "descriptor.npz", tmp_path)).run(["embedding"], crops.numpy())
-    assert torch.cosine_similarity(torch.tensor(embeddings), net(crops)[0]).min() > 0.97
+    crops = np.array([facegraph.detect(orl(person, 1))[0].aligned() for person in (35, 36)])
+    [embeddings] = Session(export(work, work, tmp_path / "descriptor.npz", tmp_path)).run(["embedding"], crops)
+    assert torch.cosine_similarity(torch.tensor(embeddings), net(as_batch(crops))[0]).min() > 0.97
 
 
-@pytest.mark.parametrize(("recipe", "batch"), [(detector, 3), (inspector, 24)])
-def test_the_detection_networks_learn_and_export(work, tmp_path, recipe, batch):
+@pytest.mark.parametrize(("recipe", "batch", "output"), [(detector, 3, "cls_8"), (inspector, 24, "face")])
+def test_the_detection_networks_learn_and_export(work, tmp_path, recipe, batch, output):
     weights = tmp_path / f"{recipe.__name__.split('.')[-1]}.npz"
     losses = recipe.train(work, Round(weights, work, 70 * batch, batch, 0.02))
     assert np.mean(losses[-10:]) < 0.8 * np.mean(losses[:10])
-    assert Session(export(work, work, weights, tmp_path)).input.name == "input"
+    pictures = np.random.default_rng(0).integers(256, size=(2, 1, 64, 64, 3), dtype=np.uint8)
+    session = Session(export(work, work, weights, tmp_path))
+    assert not np.array_equal(*(session.run([output], each)[0] for each in pictures))
 
 
 def test_labels_follow_the_faces_into_every_view(work):
@@ -99,7 +101,7 @@ def test_a_killed_round_carries_on_where_it_was(tmp_path, monkeypatch):
         torch.manual_seed(0)
         net, steps = torch.nn.Conv2d(16, 16, 1), []
 
-        def next_losses(_):
+        def next_losses(net, _):
             steps.append(None)
             if len(steps) == dies_at:
                 raise KeyboardInterrupt
