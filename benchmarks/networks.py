@@ -1,14 +1,15 @@
 """The descriptor's accuracy on LFW and CFP, and what each term of the fused score adds.
 
-DATA holds lfw/ and cfp/. Every threshold is chosen on the other folds. A pair without a face is an error.
+DATA holds lfw/, cfp/ and fairface/. Every threshold is chosen on the other folds. A pair without a face is an error.
 """
 
 from collections.abc import Callable
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.support.datasets import cfp_pairs
+from benchmarks.support.datasets import cfp_pairs, fairface_groups
 from facegraph._support.arrays import Array, Bools, Floats, Ints
 from facegraph.calibration.model import DEFAULT_FMR
 from facegraph.evaluation.lfw import read_lfw_pairs
@@ -21,6 +22,7 @@ from facegraph.faces.quality import Quality
 from facegraph.methods.fused import load_fused
 from facegraph.methods.protocol import quality_of, rough_score
 
+_A_GROUP = 180
 Described = tuple[Floats, Array, Quality] | None  # the embedding, the template and the quality
 
 
@@ -56,6 +58,15 @@ def print_accuracy(title: str, pairs: list[tuple[Described, Described]], same: B
         print("  folds 6 to 10, {}: {:.2%} same, {:.2%} different".format(kind, *shares), flush=True)
 
 
+def print_even_rate(groups: list[list[Described]], true_pairs: list[tuple[Described, Described]]) -> None:
+    """With each score's threshold set so that the worst group of strangers passes 1 time in 1,000."""
+    cells = []
+    for name, score in stages().items():
+        threshold = max(np.quantile([score(*pair) for pair in combinations(group, 2)], 0.999) for group in groups)
+        cells.append(f"{name} {np.mean([None not in pair and score(*pair) > threshold for pair in true_pairs]):.1%}")
+    print("True pairs of folds 6 to 10, at an even false match rate:", *cells, sep=" | ", flush=True)
+
+
 def main(data: Path) -> None:
     pairs, rng = read_lfw_pairs(data / "lfw"), np.random.default_rng(0)
     same, fold = np.array([pair.same for pair in pairs]), np.array([pair.fold for pair in pairs])
@@ -68,6 +79,11 @@ def main(data: Path) -> None:
     late = [pair for pair in pairs if pair.fold >= 5]
     with_masks = [(masked[pair.a], clean[pair.b]) for pair in late]
     print_accuracy("LFW's folds 6 to 10, a mask on the first face", with_masks, same[fold >= 5], fold[fold >= 5])
+    groups = [photos[:_A_GROUP] for photos in fairface_groups(data / "fairface", "val").values()]
+    print_even_rate(
+        [[describe(face) for face in map(central_face, photos) if face] for photos in groups],
+        [(clean[pair.a], clean[pair.b]) for pair in late if pair.same],
+    )
 
     cfp = cfp_pairs(data / "cfp")
     faces = {photo: describe(central_face(photo)) for photo in photos_of(cfp)}

@@ -4,8 +4,8 @@ DATA holds lfw/, wider/ and animals_val/. PEER_PYTHON has face_recognition on co
 command line, in a process of its own on one core, start-up included. Linux only, with GNU time.
 """
 
-import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -69,12 +69,12 @@ def copied(photos: dict[str, Path], folder: Path) -> Path:
 
 
 def naming(peer: Path, known: Path, probes: Path, turns: int) -> None:
-    ours, theirs = in_turns(["identify", known, probes, "--json"], [peer, known, probes], turns)
+    ours, theirs = in_turns(["identify", known, probes], [peer, known, probes], turns)
     report(f"{KNOWN} known people and {PROBES} photos of 250x250, to names", ours, theirs)
-    our_names = [(row["file"], row.get("name")) for row in map(json.loads, ours.output.splitlines())]
+    our_names = re.findall(r"^(.*?): (?:face \d+: )?(\S+) \(score", ours.output, re.MULTILINE)
     their_names = [tuple(line.split(",")) for line in theirs.output.splitlines() if line.startswith(str(probes))]
     for side, names in (("facegraph", our_names), ("face_recognition", their_names)):
-        given = [(file, name) for file, name in names if name not in (None, "unknown_person", "no_persons_found")]
+        given = [(file, name) for file, name in names if name not in ("unknown_person", "no_persons_found")]
         right = {file for file, name in given if Path(file).stem[:-5] == name}
         wrong = {file for file, name in given if Path(file).stem[:-5] != name}
         print(f"  {side}: {len(right)} photos got the right name, {len(wrong)} a wrong one")
@@ -113,7 +113,7 @@ def main(data: Path, peer_python: Path, turns: int = 2, small_only: bool = False
         for title, photos in (
             ("of WIDER's validation photos", copied({photo.stem: photo for photo in wider[::2]}, work / "wider")),
             ("photos of cats and dogs", copied({photo.stem: photo for photo in animals}, work / "animals")),
-            ("photos of 12 megapixels", large_photos(wider[::20], work / "large")),
+            ("photos of 12 megapixels", large_photos(wider[::5], work / "large")),
         ):
             runs = in_turns(["identify", one, photos], [peer, one, photos], turns)
             report(f"{len(list(photos.iterdir()))} {title}, to names", *runs)

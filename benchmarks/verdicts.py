@@ -1,6 +1,6 @@
 """How often a verdict is wrong: for ruined photos, within demographic groups, and within families.
 
-DATA holds lfw/, fairface/ and wider/. Only their reporting parts are read, and all settings are the defaults.
+DATA holds lfw/, fairface/, wider/ and fiw/. Only their reporting parts are read, and all settings are the defaults.
 """
 
 from functools import partial
@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 import facegraph
-from benchmarks.support.datasets import fairface_groups, family_photos, lfw_halves
+from benchmarks.support.datasets import fairface_groups, family_photos, fiw_families, lfw_halves
 from benchmarks.support.ruins import SEEN, UNSEEN
 from facegraph.calibration.model import DEFAULT_FMR
+from facegraph.faces.quality import YOUNG
 from facegraph.fitting.samples import (
     CLEAN,
     FaceSet,
@@ -20,9 +21,12 @@ from facegraph.fitting.samples import (
     pairs_within_photos,
     score_pairs,
     stranger_pairs,
+    true_pairs,
 )
 from facegraph.methods import DEFAULT_METHOD, get_method
 from facegraph.methods.protocol import Method, quality_of
+
+_PHOTOS_A_MEMBER = 5
 
 
 def verdicts(method: Method, pairs: Pairs) -> tuple[int, int, int]:
@@ -40,6 +44,24 @@ def family_faces(photos: list[Path], method: Method) -> FaceSet:
     ]
     templates, qualities, numbers = zip(*rows, strict=True)
     return FaceSet(templates, np.array(qualities), np.arange(len(rows)), np.array(numbers))
+
+
+def print_families(folder: Path, method: Method) -> None:
+    """Families in the Wild has photos from all through its people's lives, and some under the wrong name."""
+    families = fiw_families(folder, reporting=True)
+    members = [member[:_PHOTOS_A_MEMBER] for family in families for member in family]
+    faces = describe_people(members, method.describe, 0, quality_of=partial(quality_of, method=method))[CLEAN]
+    family = np.repeat(np.arange(len(families)), list(map(len, families)))[faces.person]
+    kin = (family[:, None] == family) & (faces.person[:, None] < faces.person)
+    own = true_pairs(faces, faces)
+    gap = abs(faces.quality[own.a, YOUNG] - faces.quality[own.b, YOUNG]) > 0.3
+    for title, pairs in (
+        ("two members of one family", Pairs(faces, faces, *kin.nonzero())),
+        ("one person", own),
+        ("one person, seeming a child in one photo only", Pairs(faces, faces, own.a[gap], own.b[gap])),
+    ):
+        same, different, tried = verdicts(method, pairs)
+        print(f"FIW, {title}: {same / tried:.2%} same, {different / tried:.2%} different, of {tried:,} pairs")
 
 
 def main(data: Path, method: str = DEFAULT_METHOD, people: int = 300, pairs: int = 8000) -> None:
@@ -71,3 +93,4 @@ def main(data: Path, method: str = DEFAULT_METHOD, people: int = 300, pairs: int
 
     same, _, tried = verdicts(scorer, pairs_within_photos(family_faces(family_photos(data / "wider", "val"), scorer)))
     print(f"Members of one family photo, as if from two photos: {same / tried:.2%} of {tried:,} pairs are the same")
+    print_families(data / "fiw", scorer)

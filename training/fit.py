@@ -13,14 +13,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from sklearn.neural_network import MLPClassifier
 
 import facegraph
-from benchmarks.support.datasets import fairface_labels
 from facegraph.calibration.model import Calibration
-from facegraph.faces.choice import central_face
-from facegraph.faces.quality import METER_FILE, QualityMeter, load_meter, summary_of
-from facegraph.fitting.fused import fit_fused, fit_lengths, record_of, with_templates
+from facegraph.fitting.fused import fit_fused, record_of, with_templates
 from facegraph.fitting.samples import CLEAN, FaceSet
 from facegraph.methods import cliques, patches
 from facegraph.methods.fused import NUMBERS_FILE, Fused
@@ -30,48 +26,17 @@ from facegraph.models.manifest import RATES_FILE
 from facegraph.models.network import Network, built_in_network, network_of
 from training.material import Material, calibrate_method, gather
 from training.patches import fit_and_calibrate
+from training.quality import fit_quality
 
 PARTS = ("quality", "built-in", "mobileface", "patches", "cliques")
 _PAIRS_A_GROUP = {"fused": 50_000, "patches": 12_000, "cliques": 6000}
-_YOUTH = {"0-2": 1.0, "3-9": 0.7, "10-19": 0.25}
-_BLURRED = ("blur", "pixelated")
-
-
-def fit_quality(data: Path, material: Material) -> None:
-    """The flaws' labels are what was drawn. Youth comes from FairFace's age labels, and everyone else is adult."""
-    network, rng = built_in_network(), np.random.default_rng(0)
-    ages = {str(file): age for file, age, _ in fairface_labels(data / "fairface", "train")}
-    teenagers = [file for file, age in ages.items() if age == "10-19"][: len(material.bank[CLEAN].values) // 8]
-    examples = [(face, CLEAN, _YOUTH["10-19"]) for face in map(central_face, teenagers) if face]
-    for views in (material.people, material.profiles, material.bank, *material.groups.values()):
-        files = dict(zip(views[CLEAN].photo, (face.file for face in views[CLEAN].values), strict=True))
-        for name, faces in views.items():
-            youth = [_YOUTH.get(ages.get(files.get(photo, ""), ""), 0) for photo in faces.photo]
-            examples += zip(faces.values, [name] * len(youth), youth, strict=True)
-    features = np.array([summary_of(face.seen_by(network)) for face, _, _ in examples])
-    # Youth is a matter of degree: a label drawn with that chance teaches the model to give the degree.
-    labels = [
-        (name == "mask", name == "sunglasses", name in _BLURRED, rng.random() < youth) for _, name, youth in examples
-    ]
-    mean, spread = features.mean(0), features.std(0) + 0.1 * features.std(0).mean()
-    model = MLPClassifier((24,), alpha=1.0, max_iter=25, random_state=0).fit(
-        (features - mean) / spread, np.array(labels)
-    )
-    (hidden, output), (hidden_bias, output_bias) = model.coefs_, model.intercepts_
-    hidden = hidden / spread[:, None]
-    embeddings = {
-        name: np.array([face.seen_by(network).embedding for face in faces.values])
-        for name, faces in material.people.items()
-    }
-    parts = (hidden, hidden_bias - mean @ hidden, output, output_bias, fit_lengths(embeddings))
-    QualityMeter(*(np.array(part, np.float32) for part in parts)).save()
-    METER_FILE.chmod(0o644)
-    load_meter.cache_clear()
 
 
 def fit_network(network: Network, material: Material) -> None:
     records = material.described(partial(record_of, network))
-    method = fit_fused(network, records.bank[CLEAN].values, records.people, list(records.groups.values()))
+    method = fit_fused(
+        network, records.bank[CLEAN].values, records.people, list(records.groups.values()), records.families[CLEAN]
+    )
     templates = records.changed(partial(with_templates, method))
     rates = calibrate_method(method, templates, _PAIRS_A_GROUP[method.name])
     folder = network.model.fitted_folder

@@ -4,9 +4,10 @@ import io
 from collections.abc import Callable
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter
+from scipy.ndimage import distance_transform_edt
 
-from facegraph._support.arrays import Pixels
+from facegraph._support.arrays import Array, Pixels
 from facegraph.faces.degradation import DEGRADATIONS, Degradation
 from facegraph.faces.face import Face
 
@@ -53,6 +54,55 @@ def frosted(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
     return pixels[tuple(places[axis].round().astype(int).clip(0, pixels.shape[axis] - 1) for axis in (0, 1))]
 
 
+def _sampled(pixels: Pixels, places: Array) -> Pixels:
+    """The pixels at `places`, x + iy."""
+    rows, columns = places.imag.round().astype(int), places.real.round().astype(int)
+    return pixels[rows.clip(0, pixels.shape[0] - 1), columns.clip(0, pixels.shape[1] - 1)]
+
+
+def _from_nose(pixels: Pixels, face: Face) -> tuple[complex, Array]:
+    nose, (rows, columns) = complex(*face.landmarks[2]), np.indices(pixels.shape[:2])
+    return nose, columns + 1j * rows - nose
+
+
+def swirled(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    nose, away = _from_nose(pixels, face)
+    turn = rng.uniform(0.8, 2) * np.exp(-((abs(away) / (0.35 * face.box.width)) ** 2))
+    return _sampled(pixels, nose + away * np.exp(1j * turn))
+
+
+def zoomed(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """The lens zoomed while the shutter was open."""
+    nose, away = _from_nose(pixels, face)
+    return np.mean([_sampled(pixels, nose + away * zoom) for zoom in np.linspace(0.7, 1.3, 13)], 0).astype(np.uint8)
+
+
+def crystallised(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """Irregular cells of one colour, about 16 across the face."""
+    is_seed = rng.random(pixels.shape[:2]) < (16 / face.box.width) ** 2
+    return pixels[tuple(distance_transform_edt(~is_seed, return_distances=False, return_indices=True))]
+
+
+def glaring(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """A flash, mirrored in the glass of a framed photo."""
+    away = _from_nose(pixels, face)[1] / face.box.width - complex(*rng.normal(0, 0.15, 2))
+    return (pixels + 330 * np.exp(-((abs(away) / 0.28) ** 2))[..., None]).clip(0, 255).astype(np.uint8)
+
+
+def lettered(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """An agency's watermark, all over the picture."""
+    picture, size = Image.fromarray(pixels), max(face.box.width // 4, 4)
+    text = "\n".join(["SAMPLE COPY " * 8] * 16)
+    ImageDraw.Draw(picture).multiline_text(tuple(-rng.integers(size, size=2)), text, "white", font_size=size)
+    return np.asarray(picture)
+
+
+def squeezed(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """A wide picture shown at 4:3, or the reverse."""
+    height, width = pixels.shape[:2]
+    return np.asarray(Image.fromarray(pixels).resize((round(width * rng.choice([3 / 4, 4 / 3])), height)))
+
+
 SEEN: dict[str, Degradation] = {
     **DEGRADATIONS,
     "dark": _exposed(0.08, 0),
@@ -61,12 +111,13 @@ SEEN: dict[str, Degradation] = {
     "negative": lambda pixels, face, rng: 255 - pixels,
     "on its side": lambda pixels, face, rng: np.ascontiguousarray(np.rot90(pixels, rng.choice([1, 3]))),
     "upside down": lambda pixels, face, rng: np.ascontiguousarray(np.rot90(pixels, 2)),
-}
-UNSEEN: dict[str, Degradation] = {
     "halftone": halftone,
     "torn": torn,
     "ghosted": ghosted,
     "frosted": frosted,
     "painted": _with_pillow(lambda picture: picture.filter(ImageFilter.MedianFilter(11))),
     "outlined": _with_pillow(lambda picture: picture.convert("L").filter(ImageFilter.CONTOUR)),
+}
+UNSEEN: dict[str, Degradation] = {
+    each.__name__: each for each in (swirled, zoomed, crystallised, glaring, lettered, squeezed)
 }

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from facegraph.gallery.search.codes import Codes
 from facegraph.gallery.storage.blocks import FACES_A_BLOCK, TAG, Block
 from facegraph.gallery.storage.records import FLAWS, Points, codes_of
+from facegraph.gallery.vectors.codes import Codes
 from facegraph.methods.protocol import rough_score
 
 FACES = 8 * FACES_A_BLOCK

@@ -24,7 +24,7 @@ File = TypeVar("File", bound=Path | None)
 Result = TypeVar("Result")
 
 _MOST_WORKERS = 16  # each holds the networks, and the parent cannot keep up with more
-_PHOTOS_A_TASK = 4
+_PHOTOS_A_TASK = 8
 _WORKER = (
     "import sys; sys.path[:] = sys.argv[2:]; from facegraph._workers.processes import serve; serve(int(sys.argv[1]))"
 )

@@ -5,7 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -42,6 +42,22 @@ def chunks_of(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     return iter(lambda: list(itertools.islice(remaining, size)), [])
 
 
+class Stages(Generic[Result]):
+    """Work in steps, each of which takes what the one before gave.
+
+    A chunk goes through one step before the next, so that each step's code and weights stay in the processor's cache.
+    """
+
+    def __init__(self, *steps: Callable[[Any], Any]) -> None:
+        self.steps = steps
+
+    def __call__(self, item: object) -> Result:
+        return map_chunk(self, [item])[0]
+
+
 def map_chunk(work: Callable[[Item], Result], chunk: list[Item]) -> list[Result]:
-    """One task for another process."""
-    return [work(item) for item in chunk]
+    """One task for a thread or another process."""
+    values: list[Any] = chunk
+    for step in work.steps if isinstance(work, Stages) else [work]:
+        values = [step(value) for value in values]
+    return values

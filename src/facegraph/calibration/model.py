@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from facegraph._support.arrays import Bools, Floats
 from facegraph._support.files import PathLike, check_output, write_output
 from facegraph.errors import InvalidInputError, ModelError
-from facegraph.faces.quality import YOUNG, Quality, are_recognisable
+from facegraph.faces.quality import YOUNG, Quality, are_distinct, are_recognisable
 
 FORMAT = 2
 DEFAULT_FMR = 1e-3
@@ -129,19 +129,19 @@ class Calibration:
         """Whether a score that is not "same" is both rare for true pairs and ordinary even for flawless strangers."""
         rare = self.true_pair_share(score, a, b) <= RARE_FOR_TRUE_PAIRS
         ordinary = self._among_strangers(np.asarray(score, np.float64)) >= ORDINARY_FOR_STRANGERS
-        return np.asarray(rare & ordinary & are_recognisable(a) & are_recognisable(b) & ~_is_age_gap(a, b))
+        return np.asarray(rare & ordinary & _may_rule_out(a, b))
 
     def likelihood_ratio(self, score: ArrayLike, a: ArrayLike = _CLEAR, b: ArrayLike = _CLEAR) -> Floats:
         """How many times more often one person scores like this than strangers do, as far as the data can show.
 
-        It is 1, which is no evidence, where a face cannot be recognised. Across an age gap it is never below 1.
+        It is 1, which is no evidence, where a face cannot be recognised. Across an age gap, or with an indistinct face,
+        it is never below 1.
         """
         if not self.odds_weights:
             return np.ones_like(self.false_match_rate(score, a, b))
         ratio = np.exp((odds_features(score, a, b) @ self.odds_weights).clip(-50, 50))
         highest = 1 / np.maximum(self.false_match_rate(score, a, b), self.lowest_measured_rate)
-        speaks_against = are_recognisable(a) & are_recognisable(b) & ~_is_age_gap(a, b)
-        return np.asarray(ratio.clip(np.where(speaks_against, self.lowest_ratio, 1.0), highest))
+        return np.asarray(ratio.clip(np.where(_may_rule_out(a, b), self.lowest_ratio, 1.0), highest))
 
     def judge(self, score: float, a: Quality, b: Quality, fmr: float = DEFAULT_FMR) -> Judgement:
         """The verdict on one pair, where at most a share `fmr` of strangers may be called "same"."""
@@ -167,6 +167,9 @@ class Calibration:
         elif strangers <= fmr:
             verdict = Verdict.INCONCLUSIVE
             reason = f'The score is rare for strangers, but close relatives reach it too often for "same".{flawed}'
+        elif not _may_rule_out(a, b):
+            verdict = Verdict.INCONCLUSIVE
+            reason = f'The score is too low for "same" at {one_in(fmr)}, and too little shows for "different".{flawed}'
         else:
             verdict = Verdict.INCONCLUSIVE
             reason = f'The score is too low for "same" at {one_in(fmr)}, and too high for "different".{flawed}'
@@ -238,6 +241,10 @@ def one_in(rate: float) -> str:
 
 def _is_age_gap(a: ArrayLike, b: ArrayLike) -> Bools:
     return np.asarray(abs(np.asarray(a)[..., YOUNG] - np.asarray(b)[..., YOUNG]) > _AGE_GAP)
+
+
+def _may_rule_out(a: ArrayLike, b: ArrayLike) -> Bools:
+    return np.asarray(are_distinct(a) & are_distinct(b) & ~_is_age_gap(a, b))
 
 
 def _listed(words: list[str]) -> str:

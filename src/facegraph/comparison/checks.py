@@ -64,7 +64,7 @@ def check_copies(a: Side, b: Side) -> list[str]:
     pairs = np.array(list(itertools.product(a.counted, b.counted)))
     copies = pairs[_are_copies(a.faces + b.faces, pairs + np.array([0, len(a.faces)]))]
     for side, column in zip((a, b), copies.T, strict=True):
-        if len(doubled := np.unique(column).tolist()) < len(side.counted):
+        if len(doubled := sorted(set(column.tolist()))) < len(side.counted):
             for index in doubled:
                 side.remark_on(index, "is the same picture as one on the other side", leave_out=True)
             return []

@@ -14,6 +14,7 @@ from facegraph.images.operations import invert_affine, shrink
 _WIDTH = 1.7
 # The standard crop keeps at most this many pixels a side: twice what the network reads, for the evidence pictures.
 _DETAIL = 224
+_ENOUGH = 80  # the networks gain too little from more for a large photo to be decoded again
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,8 @@ class Cutout:
         to_photo = invert_affine(STANDARD.fit(landmarks))
         side = STANDARD.size[0] * zoom_of(to_photo)
         centre = transform(to_photo, np.array(STANDARD.size) * (0.5, 0.45)).tolist()
-        source = photo.pixels(2 ** max(0, math.floor(math.log2(side / (0.75 * detail)))))
+        wanted, enough = (2 ** max(0, math.floor(math.log2(side / least))) for least in (0.75 * detail, _ENOUGH))
+        source = photo.pixels(max(wanted, min(enough, photo.working_factor)))
         step_x, step_y = photo.size[0] / source.shape[1], photo.size[1] / source.shape[0]
         left, right = _span(centre[0] / step_x, _WIDTH * side / step_x, source.shape[1])
         top, bottom = _span(centre[1] / step_y, _WIDTH * side / step_y, source.shape[0])

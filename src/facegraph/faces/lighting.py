@@ -18,10 +18,12 @@ def lighting_of(crop: Pixels) -> Floats:
     cells = np.log(cell_means(crop, (7, 7)) + 8)
     light, tints = cells[2:, 1:6, 1], cells[..., ::2] - cells[..., 1:2]
     green = crop[40:104:2, 28:84, 1].astype(np.float32)
-    sharpness = math.log((abs(np.diff(green, 2)).mean() + 0.3) / (green.std() + 3))
-    colourfulness = math.log(tints.std((0, 1)).sum() + 0.02)
-    parts = [_TINT * tints[2:6, 1:6].mean((0, 1)), [_SHARPNESS * sharpness, _COLOURFULNESS * colourfulness]]
-    return np.concatenate([*parts, _LIGHT * (light - light.mean()).ravel()], dtype=np.float32)
+    bends = abs(green[:, 2:] + green[:, :-2] - 2 * green[:, 1:-1])
+    sharpness = math.log((_mean(bends) + 0.3) / (_spread(green) + 3))
+    colourfulness = math.log(_spread(tints[..., 0]) + _spread(tints[..., 1]) + 0.02)
+    tint = [_TINT * _mean(tints[2:6, 1:6, colour]) for colour in (0, 1)]
+    whole = [*tint, _SHARPNESS * sharpness, _COLOURFULNESS * colourfulness]
+    return np.concatenate([whole, _LIGHT * (light - _mean(light)).ravel()], dtype=np.float32)
 
 
 def likeness(a: Floats, b: Floats) -> Floats:
@@ -29,3 +31,13 @@ def likeness(a: Floats, b: Floats) -> Floats:
     difference = a - b
     alike: Floats = np.maximum(1 - np.sqrt(np.vecdot(difference, difference)) / _UNRELATED, 0)
     return alike
+
+
+def _mean(values: Floats) -> float:
+    """On so few values, NumPy's `mean` and `std` spend most of their time in Python."""
+    return float(np.add.reduce(values, None)) / values.size
+
+
+def _spread(values: Floats) -> float:
+    centred = (values - _mean(values)).ravel()
+    return math.sqrt(centred @ centred / len(centred))

@@ -19,6 +19,8 @@ from facegraph.models.registry import built_in
 
 METER_FILE = data.BUILT_IN / "quality.npz"
 _FACE_SHARE = 0.78  # of the standard crop's side, that the detector's box takes
+_MARKED = 0.5  # a flaw of this level is put into words
+_RUINED = 0.7  # the least indistinctness of a picture that is surely no plain photo
 _WORDS = ("covered below the eyes", "covered at the eyes", "blurred", "small", "turned aside", "indistinct")
 
 
@@ -43,7 +45,7 @@ class Quality(NamedTuple):
 
     def flaws(self) -> list[str]:
         """The marked ones in words, to follow "the face is"."""
-        marked = [words for words, level in zip(_WORDS, self, strict=False) if level >= 0.5]
+        marked = [words for words, level in zip(_WORDS, self, strict=False) if level >= _MARKED]
         return marked if self.recognisable else [*marked[:-1], "too indistinct to recognise"]
 
 
@@ -53,6 +55,11 @@ INDISTINCT, YOUNG = (Quality._fields.index(name) for name in ("indistinct", "you
 def are_recognisable(qualities: ArrayLike) -> Bools:
     """`Quality.recognisable`, for qualities along the last axis."""
     return np.asarray(np.asarray(qualities)[..., INDISTINCT] < 1)
+
+
+def are_distinct(qualities: ArrayLike) -> Bools:
+    """Whether enough of each face is seen to rule a person out. Ruin can make anyone look like someone else."""
+    return np.asarray(np.asarray(qualities)[..., INDISTINCT] < _MARKED)
 
 
 class Lengths(NamedTuple):
@@ -67,7 +74,7 @@ class Lengths(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class QualityMeter:
-    """One hidden layer from the built-in network's features to four logits: mouth, eyes, blur and youth."""
+    """One hidden layer from the built-in network's features to logits for mouth, eyes, blur, youth and ruin."""
 
     hidden: Floats
     hidden_bias: Floats
@@ -85,13 +92,13 @@ class QualityMeter:
     def measure(self, face: Face) -> Quality:
         features = face.seen_by(built_in_network())
         logits = np.maximum(summary_of(features) @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
-        mouth_covered, eyes_covered, blurred, young = (0.5 + 0.5 * np.tanh(logits / 2)).tolist()
+        mouth_covered, eyes_covered, blurred, young, ruin = (0.5 + 0.5 * np.tanh(logits / 2)).tolist()
         to_crop = STANDARD.fit(face.landmarks)
         width = _FACE_SHARE * STANDARD.size[0] / zoom_of(to_crop)
         across = transform(to_crop, face.landmarks)[:, 0].tolist()
         nose_offset = abs(across[2] - (sum(across) - across[2]) / 4) / STANDARD.size[0]
         small, turned = (min(max(x, 0.0), 1.0) for x in (math.log2(64 / width) / 1.5, (nose_offset - 0.06) / 0.14))
-        indistinct = Lengths(*self.lengths.tolist()).indistinctness(features.embedding)
+        indistinct = max(Lengths(*self.lengths.tolist()).indistinctness(features.embedding), _RUINED * ruin)
         return Quality(mouth_covered, eyes_covered, blurred, small, turned, indistinct, young)
 
     def save(self, path: Path = METER_FILE) -> None:

@@ -1,7 +1,5 @@
 """Where the faces of a photo are: the detector proposes them in reduced copies, and the inspector judges each."""
 
-import math
-
 import numpy as np
 
 from facegraph._support.arrays import Floats
@@ -13,23 +11,21 @@ from facegraph.models.registry import Model
 
 _SMALLEST, _LARGEST = 14, 140  # the faces that the detector finds reliably, in pixels
 _NARROWEST = 19  # in the photo's own pixels: nobody could be recognised by less
-_USUAL_PIXELS, _MOST_PIXELS = 1_000_000, 4_000_000  # in the finest copy that is searched
 _PROPOSAL = 0.12  # the detector's confidence that earns a close look
 _FACE = 0.65  # the confidence of both together that makes a face
 
 
 def find_faces(photo: Photo, detector: Model) -> Floats:
     """One sighting a face, in the photo's coordinates."""
-    finest = max(_factor_for(photo, _USUAL_PIXELS), 2)
-    photo.pixels(finest // 2)  # the close looks need it, and a JPEG is then decoded only once
+    photo.pixels(photo.working_factor)  # the close looks need it, and a JPEG is then decoded only once
+    finest = 2 * photo.working_factor
     factors = [finest]
     while min(photo.size) / factors[-1] > _LARGEST:
         factors.append(4 * factors[-1])
     found = _search(photo, detector, factors)
     # Where some faces are barely large enough to be seen, as in a crowd, others will be smaller still.
-    while finest > _factor_for(photo, _MOST_PIXELS) and (widths_of(found) < 1.4 * _SMALLEST * finest).any():
-        finest //= 2
-        found = merge(np.concatenate([found, _search(photo, detector, [finest])]))
+    if (widths_of(found) < 1.4 * _SMALLEST * finest).any():
+        found = merge(np.concatenate([found, _search(photo, detector, [photo.working_factor])]))
     return found
 
 
@@ -55,7 +51,3 @@ def _together(first: Floats, second: Floats) -> Floats:
     agreeing = np.sqrt(first) * second
     confidence: Floats = agreeing / (agreeing + np.sqrt(1 - first) * (1 - second) + 1e-12)
     return confidence
-
-
-def _factor_for(photo: Photo, most_pixels: int) -> int:
-    return 1 << max(0, math.ceil(math.log(photo.size[0] * photo.size[1] / most_pixels, 4)))

@@ -23,8 +23,9 @@ from facegraph.models.network import Features, Network
 
 _PATCH_AXES = 32
 _FACES_FOR_PATCHES = 2000
-_IN_FACE_PENALTY, _SHARES = 100.0, (1.0, 0.5, 0.25, 0.1)
+_IN_FACE_PENALTY, _SHARES = 100.0, (0.1, 0.25, 0.5, 1.0)
 _NEIGHBOURS, _CENTRINGS, _CROWDINGS = (10, 25), (0, 0.2, 0.4, 0.6), (0, 0.2, 0.35, 0.5, 0.65)
+_STRANGERS_SHARE, _RELATIVES_SHARE = 0.002, 0.02  # twice what may pass, as rarer shares rest on too few pairs
 _MARGIN = 2.0  # standard deviations of strangers' scores: what photos of one family, studio or camera gain
 _RUINS = ("pixelated", "two tones")
 
@@ -50,14 +51,21 @@ def with_templates(method: Fused, views: Views) -> Views:
     return result
 
 
-def fit_fused(network: Network, bank: Sequence[Array], people: Views, groups: Sequence[Views] = ()) -> Fused:
+def fit_fused(
+    network: Network,
+    bank: Sequence[Array],
+    people: Views,
+    groups: Sequence[Views] = (),
+    families: FaceSet | None = None,
+) -> Fused:
     """The method for `network`, from `record_of` records. Nobody in `bank` may be among `people` or `groups`.
 
-    True pairs come from `people`, and strangers from `people` and from within each of `groups`.
+    True pairs come from `people`, and strangers from `people` and from within each of `groups`. Relatives share a
+    photo of `families`.
     """
     lengths = fit_lengths({name: _embeddings(faces.values) for name, faces in people.items()})
     plain = Fused(network, replace(fit_bank(bank), lengths=np.array(lengths or ())))
-    constants = fit_constants(plain, people[CLEAN], [group[CLEAN] for group in groups])
+    constants = fit_constants(plain, people[CLEAN], [group[CLEAN] for group in groups], families)
     unweighted = Fused(network, replace(plain.numbers, constants=np.array(constants)))
     people, groups = with_templates(unweighted, people), [with_templates(unweighted, group) for group in groups]
     same = [true_pairs(*sets, most_a_person=3) for sets in condition_pairs(people)]
@@ -75,13 +83,21 @@ def fit_fused(network: Network, bank: Sequence[Array], people: Views, groups: Se
         [np.full(len(a), first is second is people[CLEAN]) for first, second, a, _ in same + strangers]
     )
     weights, usual = fit_weights(features, is_same)[1:], features[~is_same, 1:].mean(0)
-    weights *= _useful_share(features[:, 0], features[:, 1:] @ weights, is_same, is_clean)
+    is_odd = np.concatenate([first.person[a] % 2 == 1 for first, _, a, _ in same + strangers])
+    weights *= _useful_share(features, is_same, is_clean, is_odd)
     numbers = replace(unweighted.numbers, weights=weights.reshape(shape), usual_in_face=usual.reshape(shape))
     return Fused(network, numbers)
 
 
-def _useful_share(whole: Floats, in_face: Floats, same: Bools, clean: Bools) -> float:
-    """How much of the in-face term to keep. Most pairs here are degraded, while most that users bring are not."""
+def _useful_share(features: Floats, same: Bools, clean: Bools, half: Bools) -> float:
+    """How much of the in-face term to keep, judged on each `half` of the people with the other half's weights.
+
+    Most pairs here are degraded, while most that users bring are not, so the clean ones count half.
+    """
+    whole, in_face = features[:, 0], np.zeros(len(features))
+    for rows in (half, ~half):
+        if len(np.unique(same[~rows])) == 2:
+            in_face[rows] = (features[rows] - features.mean(0))[:, 1:] @ fit_weights(features[~rows], same[~rows])[1:]
 
     def loss(share: float, rows: Bools) -> float:
         scores = scale((whole + share * in_face)[rows, None])
@@ -118,10 +134,15 @@ def fit_lengths(embeddings: dict[str, Floats]) -> Lengths | None:
     return Lengths(float(np.clip(np.quantile(ruined, 0.2), 0.55 * clear, 0.8 * clear)), clear)
 
 
-def fit_constants(plain: Fused, people: FaceSet, groups: Sequence[FaceSet]) -> Constants:
-    """Those that put the most true pairs above the highest threshold that any group of strangers needs."""
+def fit_constants(plain: Fused, people: FaceSet, groups: Sequence[FaceSet], families: FaceSet | None) -> Constants:
+    """Those that put the most true pairs above the highest threshold that any group of strangers or relatives needs."""
     sets, same = [people, *groups], true_pairs(people, people)
     strangers = [faces.person[:, None] < faces.person for faces in sets]
+    shares = [max(_STRANGERS_SHARE, 10 / each.sum()) for each in strangers]
+    if families is not None:
+        strangers.append(np.triu(families.photo[:, None] == families.photo, 1))
+        sets.append(families)
+        shares.append(_RELATIVES_SHARE)
     vectors = [unit_length(unit_length(_embeddings(faces.values)) - plain.numbers.centre) for faces in sets]
     strengths = [
         np.array(
@@ -145,10 +166,16 @@ def fit_constants(plain: Fused, people: FaceSet, groups: Sequence[FaceSet]) -> C
             ]
             scores = [rough_score(each, each) for each in positions]
             apart = [each[mask] for each, mask in zip(scores, strangers, strict=True)]
-            threshold, spread = max(np.quantile(each, 1 - max(0.002, 10 / len(each))) for each in apart), apart[0].std()
-            if (accepted := np.tanh((scores[0][same.a, same.b] - threshold) / (2 * spread)).mean()) > best:
-                best, chosen = accepted, constants._replace(margin=_MARGIN * float(spread))
+            threshold = max(np.quantile(each, 1 - share) for each, share in zip(apart, shares, strict=True))
+            own, spread = scores[0][same.a, same.b], float(apart[0].std())
+            if (accepted := np.tanh((own - threshold) / (2 * spread)).mean()) > best:
+                best, chosen = accepted, constants._replace(margin=_MARGIN * spread, neutral=_neutral(own, apart[0]))
     return chosen
+
+
+def _neutral(own: Floats, strangers: Floats) -> float:
+    """The score that is as many of their standard deviations from true pairs as from strangers."""
+    return float((own.mean() * strangers.std() + strangers.mean() * own.std()) / (strangers.std() + own.std()))
 
 
 def _embeddings(records: Sequence[Array]) -> Floats:

@@ -12,6 +12,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from facegraph._support.files import PathLike, file_hash
 from facegraph._workers.batches import map_photos
+from facegraph._workers.threads import Stages
 from facegraph.errors import InvalidInputError, ModelError, UnreadableImageError
 from facegraph.faces.detection import faces_on
 from facegraph.faces.face import Face
@@ -44,6 +45,9 @@ class Sighting(NamedTuple):
     @property
     def place(self) -> Place:
         return Place(self.faces[0].page, self.faces[0].box, self.time, self.end)
+
+
+Probes = list[Sighting] | UnreadableImageError
 
 
 class Seen(NamedTuple, Generic[Item]):
@@ -90,18 +94,9 @@ def sightings_in(photo: ImageSource | Face, keep: Callable[[Sighting], Item]) ->
     return Seen([keep(Sighting([face])) for face in faces], size, file_sha256)
 
 
-def probes_in(
-    keys: tuple[str, str], method: str | Method, photo: ImageSource | Face
-) -> list[Sighting] | UnreadableImageError:
+def probing(keys: tuple[str, str], method: str | Method) -> Stages[Probes]:
     """Per-photo work of `identify`. `keys` are the search method's and `method`'s where the batch started."""
-    search = method_with_key(keys[0])
-    scorer = search if method == search.name else get_method(method)
-    if scorer.key != keys[1]:
-        raise ModelError(OTHER_MODEL)
-    try:
-        return sightings_in(photo, partial(_described, (search, scorer))).faces
-    except UnreadableImageError as error:
-        return error
+    return Stages(_probes_in, partial(_rated, keys, method), _described)
 
 
 def read_faces(model: str, small: bool, photo: ImageSource | Face | None) -> Reading | UnreadableImageError | None:
@@ -196,9 +191,33 @@ def with_templates(face: Face, method: Method, template: Template, quality: Qual
     return face
 
 
-def _described(methods: Sequence[Method], sighting: Sighting) -> Sighting:
+def _probes_in(photo: ImageSource | Face) -> Probes:
+    try:
+        return sightings_in(photo, lambda sighting: sighting).faces
+    except UnreadableImageError as error:
+        return error
+
+
+def _rated(keys: tuple[str, str], method: str | Method, probes: Probes) -> tuple[Probes, Sequence[Method]]:
+    """The step that runs the networks."""
+    search = method_with_key(keys[0])
+    scorer = search if method == search.name else get_method(method)
+    if scorer.key != keys[1]:
+        raise ModelError(OTHER_MODEL)
+    for sighting in probes if isinstance(probes, list) else ():
+        for face in sighting.faces:
+            quality_of(face, search)
+    return probes, (search, scorer)
+
+
+def _described(rated: tuple[Probes, Sequence[Method]]) -> Probes:
     """Without the aligned crops and the network's maps, which would be most of what travels between processes."""
-    light = [replace(face) for face in sighting.faces]
-    for (face, copy), method in itertools.product(zip(sighting.faces, light, strict=True), methods):
-        with_templates(copy, method, template_of(face, method), quality_of(face, method))
-    return sighting._replace(faces=light)
+    probes, methods = rated
+
+    def light(face: Face) -> Face:
+        copy = replace(face)
+        for method in methods:
+            with_templates(copy, method, template_of(face, method), quality_of(face, method))
+        return copy
+
+    return [one._replace(faces=list(map(light, one.faces))) for one in probes] if isinstance(probes, list) else probes

@@ -1,9 +1,9 @@
 """`Gallery`: the one object through which faces are kept and searched. Its calls stand beside their subjects."""
 
-from facegraph.gallery.archive.calls import ArchiveCalls
-from facegraph.gallery.export.calls import ExportCalls
-from facegraph.gallery.people.calls import PeopleCalls
-from facegraph.gallery.search.calls import SearchCalls
+from facegraph.gallery.calls.archive import ArchiveCalls
+from facegraph.gallery.calls.export import ExportCalls
+from facegraph.gallery.calls.people import PeopleCalls
+from facegraph.gallery.calls.search import SearchCalls
 
 
 class Gallery(PeopleCalls, ArchiveCalls, SearchCalls, ExportCalls):

@@ -10,14 +10,14 @@ from facegraph._support.progress import Progress
 from facegraph._workers.threads import map_ordered
 from facegraph.faces.face import Face
 from facegraph.gallery.describing import in_groups
-from facegraph.gallery.search.codes import Codes
-from facegraph.gallery.search.references import References, representatives
 from facegraph.gallery.storage import faces as face_rows
 from facegraph.gallery.storage.blocks import block_count, changed_blocks
 from facegraph.gallery.storage.faces import StoredFace, stored_faces, stored_views
 from facegraph.gallery.storage.people import confirmed_faces
 from facegraph.gallery.storage.records import Description, Points, Views, describe, points_of, views_of
 from facegraph.gallery.storage.store import Store
+from facegraph.gallery.vectors.codes import Codes
+from facegraph.gallery.vectors.references import References, representatives
 from facegraph.methods.protocol import Method, SearchMethod, quality_of, template_of
 
 _KEPT_BYTES = 128 * 2**20

@@ -93,7 +93,8 @@ def _plan(rows: int, columns: int, reach: int) -> tuple[_Groups, Ints]:
     count = rows * columns
     nodes = [np.concatenate([own, own + count]) for own in neighbourhoods(rows, columns, reach)]
     names = [np.minimum(each, each[:, None]) * 2 * count + np.maximum(each, each[:, None]) for each in nodes]
-    meet = np.unique(np.concatenate([each[np.triu_indices(len(each), 1)] for each in names]))
+    # Asked for counts, `unique` does not import numpy.ma, which would take longer than all of this.
+    meet, _ = np.unique(np.concatenate([each[~np.tri(len(each), dtype=bool)] for each in names]), return_counts=True)
     groups: list[tuple[Ints, Ints, Ints]] = []
     for size in {len(each) for each in nodes}:
         locations = np.flatnonzero([len(each) == size for each in nodes])

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from facegraph._support.arrays import Pixels
 from facegraph.images.operations import shrink
 
+_WORKING_PIXELS = 4_000_000
+
 
 @dataclass(eq=False)
 class Photo:
@@ -32,6 +34,11 @@ class Photo:
     def notice(self) -> str:
         """What a damaged file has lost, known once any pixels were read. Empty for a whole one."""
         return " ".join(self.damage)
+
+    @property
+    def working_factor(self) -> int:
+        """The reduction that serves most needs. Anything finer may mean decoding the file again."""
+        return 1 << max(0, math.ceil(math.log(self.size[0] * self.size[1] / _WORKING_PIXELS, 4)))
 
     def pixels(self, factor: int = 1) -> Pixels:
         """The page with each side divided by `factor`, a power of two, and rounded up."""

@@ -33,6 +33,7 @@ class Constants(NamedTuple):
 
     A share `centring` of their mean is taken off its vector. Its scores fall by `crowding` times the amount by which
     its mean cosine to them exceeds `usual_cosine`. Two photos of identical lighting lose a further `margin`.
+    A weak face's scores shrink towards `neutral`, which speaks neither for one person nor for two.
     """
 
     neighbours: float = 20
@@ -40,6 +41,7 @@ class Constants(NamedTuple):
     crowding: float = 0.0
     usual_cosine: float = 0.0
     margin: float = 0.0
+    neutral: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,12 +178,12 @@ def position_from(
 ) -> Floats:
     """For one face or a row of them: its unit vector, and what `Fused.neighbourhood` and `Fused.strength` give."""
     # What a face shares with its look-alikes says less about who it is. Where they crowd, so does a high cosine.
-    own = (
-        unit_length(vector - np.float32(constants.centring) * look_alike) * np.asarray(strength, np.float32)[..., None]
-    )
+    strength = np.asarray(strength, np.float32)
+    own = unit_length(vector - np.float32(constants.centring) * look_alike) * strength[..., None]
     # A face unlike all reference faces is more often no proper face than a rare one, so it gains little.
     crowded = np.maximum(np.subtract(cosine, constants.usual_cosine), -constants.usual_cosine / 4)
-    return np.concatenate([own, constants.crowding * crowded[..., None]], -1, dtype=np.float32)
+    offset = constants.crowding * crowded - constants.neutral * (1 - strength)
+    return np.concatenate([own, offset[..., None]], -1, dtype=np.float32)
 
 
 def load_fused(network: Network | None = None) -> Fused:

@@ -10,11 +10,11 @@ from facegraph._support.arrays import Ints
 from facegraph._workers.threads import map_ordered
 from facegraph.calibration.model import Calibration
 from facegraph.errors import InvalidInputError
-from facegraph.gallery.archive.copies import link_copies
 from facegraph.gallery.archive.merging import edge_floor, merge_faces, merging_rate
-from facegraph.gallery.search.codes import Codes, Nearest
+from facegraph.gallery.search.copies import link_copies
 from facegraph.gallery.storage import groups as group_rows
 from facegraph.gallery.storage.groups import Member
+from facegraph.gallery.vectors.codes import Codes, Nearest
 from facegraph.gallery.workspace import Workspace
 from facegraph.methods.protocol import SearchMethod
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from facegraph._support.arrays import Ints
-from facegraph.gallery.search.codes import Codes
 from facegraph.gallery.storage import listings
 from facegraph.gallery.storage.faces import StoredFace, stored_faces, with_copies
 from facegraph.gallery.storage.listings import Window
 from facegraph.gallery.storage.photos import listed_files
 from facegraph.gallery.storage.store import Store
+from facegraph.gallery.vectors.codes import Codes
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from facegraph.errors import GalleryError
-from facegraph.gallery.archive.copies import look_identical
 from facegraph.gallery.describing import Reading
+from facegraph.gallery.search.copies import look_identical
 from facegraph.gallery.storage import faces as face_rows
 from facegraph.gallery.storage import photos
 from facegraph.gallery.storage.faces import StoredFace

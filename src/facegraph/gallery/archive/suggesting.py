@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from facegraph._support.arrays import Ints
-from facegraph.gallery.search.codes import Codes
-from facegraph.gallery.search.references import References
 from facegraph.gallery.storage import suggestions as suggestion_rows
 from facegraph.gallery.storage.people import rejected_faces
+from facegraph.gallery.vectors.codes import Codes
+from facegraph.gallery.vectors.references import References
 from facegraph.gallery.workspace import Workspace
 from facegraph.methods.protocol import SearchMethod, rough_score
 

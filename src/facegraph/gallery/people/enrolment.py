@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from facegraph.errors import FaceGraphError, InvalidInputError, SeveralFacesError, UnreadableImageError
 from facegraph.faces.choice import no_face
 from facegraph.faces.face import Face
-from facegraph.gallery.archive.copies import look_identical
 from facegraph.gallery.describing import Reading, digest_of, in_groups, read_faces, spread
 from facegraph.gallery.people.checks import doubts, pick_face
 from facegraph.gallery.people.labels import settle
 from facegraph.gallery.people.names import Who, display_name, ensure_person, name_key, person_id
+from facegraph.gallery.search.copies import look_identical
 from facegraph.gallery.search.matches import judge_for
 from facegraph.gallery.storage import decisions, photos
 from facegraph.gallery.storage import faces as face_rows

@@ -11,12 +11,12 @@ from facegraph.gallery.people.names import Who, display_name, known_person
 from facegraph.gallery.people.neighbours import crops_without, neighbours_of
 from facegraph.gallery.search.finding import search_for
 from facegraph.gallery.search.matches import judge_for
-from facegraph.gallery.search.references import References
 from facegraph.gallery.storage import faces as face_rows
 from facegraph.gallery.storage import groups, people, photos
 from facegraph.gallery.storage.faces import StoredFace, stored_faces, with_copies
 from facegraph.gallery.storage.store import Store
 from facegraph.gallery.storage.suggestions import choose_suggestions
+from facegraph.gallery.vectors.references import References
 from facegraph.gallery.workspace import Workspace
 
 _RISK = 0.05  # laxer than a search: a stranger's unnamed face is a smaller loss than the person's face is if left

@@ -13,10 +13,10 @@ from facegraph.faces.detection import detect
 from facegraph.faces.face import Box, Face
 from facegraph.faces.quality import are_recognisable
 from facegraph.gallery.search.matches import Judge
-from facegraph.gallery.search.references import References
 from facegraph.gallery.storage.faces import StoredFace, faces_in, stored_faces, unscreened_faces
 from facegraph.gallery.storage.records import DOUBLE, jpeg_of, points_of, views_of
 from facegraph.gallery.storage.store import Store
+from facegraph.gallery.vectors.references import References
 from facegraph.images.xmp.regions import face_overlap
 
 _HEAD = 1.5  # times the face's box, which takes in hair and ears

@@ -12,11 +12,11 @@ import numpy as np
 from facegraph._support.arrays import Floats
 from facegraph.errors import InvalidInputError
 from facegraph.gallery.search.matches import Judge, Match, Side, Trial, run_trials
-from facegraph.gallery.search.references import References
 from facegraph.gallery.storage.faces import StoredFace, stored_faces, with_copies
 from facegraph.gallery.storage.people import confirmed_faces, rejected_faces
 from facegraph.gallery.storage.photos import listed_files
 from facegraph.gallery.storage.suggestions import NEAR_CERTAIN
+from facegraph.gallery.vectors.references import References
 from facegraph.gallery.workspace import Workspace
 
 Date: TypeAlias = datetime.date | str | int

@@ -6,12 +6,12 @@ from typing import Any
 
 from facegraph.faces.face import Face
 from facegraph.gallery.describing import Sighting
-from facegraph.gallery.search.codes import Codes
 from facegraph.gallery.search.matches import Judge, Match, Side, run_trials
-from facegraph.gallery.search.references import References
 from facegraph.gallery.storage.faces import StoredFace
 from facegraph.gallery.storage.records import Points, points_of
 from facegraph.gallery.storage.suggestions import NEAR_CERTAIN
+from facegraph.gallery.vectors.codes import Codes
+from facegraph.gallery.vectors.references import References
 from facegraph.gallery.workspace import Workspace
 
 DEFAULT_CANDIDATES = 3

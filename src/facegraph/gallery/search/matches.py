@@ -10,9 +10,9 @@ from facegraph.comparison import Comparison, compare
 from facegraph.faces.face import Face
 from facegraph.faces.quality import Quality
 from facegraph.gallery.describing import with_templates
-from facegraph.gallery.search.references import References
 from facegraph.gallery.storage.faces import StoredFace
 from facegraph.gallery.storage.records import Views
+from facegraph.gallery.vectors.references import References
 from facegraph.gallery.workspace import Workspace
 from facegraph.methods import DEFAULT_METHOD, get_method, search_method
 from facegraph.methods.calibrations import calibration_for

@@ -10,8 +10,8 @@ from facegraph.calibration.model import Calibration
 from facegraph.errors import InvalidInputError, UnreadableImageError
 from facegraph.faces.choice import choose_face
 from facegraph.faces.face import Face
-from facegraph.gallery.base import GalleryBase, check_count
-from facegraph.gallery.describing import as_list, files_in, in_groups, probes_in, sightings_in, spread
+from facegraph.gallery.calls.base import GalleryBase, check_count
+from facegraph.gallery.describing import as_list, files_in, in_groups, probing, sightings_in, spread
 from facegraph.gallery.people.enrolment import PICK_A_FACE
 from facegraph.gallery.people.names import Who, known_person
 from facegraph.gallery.search.finding import Date, Hit, Period, find_person, in_all
@@ -24,8 +24,8 @@ from facegraph.gallery.search.identification import (
     identify_faces,
 )
 from facegraph.gallery.search.matches import DEFAULT_RISK, Judge, judge_for
-from facegraph.gallery.search.references import References
 from facegraph.gallery.storage.store import NotInGalleryError
+from facegraph.gallery.vectors.references import References
 from facegraph.images import ImageSource, name_of
 from facegraph.methods import DEFAULT_METHOD
 from facegraph.methods.protocol import Method
@@ -79,7 +79,7 @@ class SearchCalls(GalleryBase):
                 each for one in given for each in (scan([Path(one)]) if isinstance(one, str | os.PathLike) else [one])
             ]
         jobs = ((one.file if isinstance(one, Face) else name_of(one), one) for one in given)
-        work = partial(probes_in, (judge.search.key, judge.method.key), method)
+        work = probing((judge.search.key, judge.method.key), method)
         # A program's own method and its pictures stay in its process.
         count = len(given) if is_sendable and isinstance(method, str) else 0
         results = spread(work, jobs, count, scheduler if is_sendable else None)

@@ -8,9 +8,9 @@ import numpy as np
 from facegraph._support.arrays import Floats, Ints
 from facegraph.calibration.model import Calibration
 from facegraph.faces.face import Face
-from facegraph.gallery.search.codes import Codes, Selection
 from facegraph.gallery.storage.faces import StoredFace
 from facegraph.gallery.storage.records import Points
+from facegraph.gallery.vectors.codes import Codes, Selection
 from facegraph.methods.protocol import SearchMethod, rough_score
 from facegraph.methods.sets import are_copies, pool
 

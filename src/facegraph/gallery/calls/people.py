@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from facegraph.faces.face import Face
-from facegraph.gallery.base import GalleryBase, check_count
+from facegraph.gallery.calls.base import GalleryBase, check_count
 from facegraph.gallery.people import erasure, labels
 from facegraph.gallery.people.enrolment import Enroller, Enrolment, Entry, Outcome
 from facegraph.gallery.people.erasure import Erasure

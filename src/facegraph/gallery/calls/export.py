@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from facegraph.gallery.base import GalleryBase
+from facegraph.gallery.calls.base import GalleryBase
 from facegraph.gallery.describing import Paths, as_paths
 from facegraph.gallery.export.sidecars import Sidecar, write_sidecars
 from facegraph.gallery.export.table import names_table

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from facegraph._support.arrays import Array, Bools, Floats, Ints
-from facegraph.gallery.search.kernels import EXCLUDED, WORDS_AT_ONCE, rough_scores, shortlists
 from facegraph.gallery.storage.blocks import FACES_A_BLOCK, TAG, Block
 from facegraph.gallery.storage.records import FLAWS, Points, code_type
+from facegraph.gallery.vectors.kernels import EXCLUDED, WORDS_AT_ONCE, rough_scores, shortlists
 
 # A search scores at least this many faces, and this share of all. The others are ruled out by their signs.
 _FEWEST_SCORED, _SHARE_SCORED = 4096, 1 / 256

@@ -6,11 +6,11 @@ from facegraph._support.arrays import Ints
 from facegraph.errors import GalleryError
 from facegraph.faces.alignment import square_layout
 from facegraph.faces.face import Face
-from facegraph.gallery.search.codes import Codes, Nearest
 from facegraph.gallery.storage import decisions
 from facegraph.gallery.storage.faces import StoredFace, delete_faces, source_of, stored_faces, with_copies
 from facegraph.gallery.storage.photos import files_of
 from facegraph.gallery.storage.store import Store
+from facegraph.gallery.vectors.codes import Codes, Nearest
 from facegraph.gallery.workspace import Workspace
 from facegraph.methods.sets import are_copies
 

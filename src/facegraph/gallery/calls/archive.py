@@ -13,7 +13,7 @@ from facegraph.gallery.archive.grouping import check_looseness
 from facegraph.gallery.archive.groups import Group, all_groups, unnamed_group
 from facegraph.gallery.archive.indexing import IndexedPhoto, index_photos
 from facegraph.gallery.archive.scanning import BackgroundScan
-from facegraph.gallery.base import GalleryBase
+from facegraph.gallery.calls.base import GalleryBase
 from facegraph.gallery.describing import Paths, as_paths, files_in
 from facegraph.gallery.people.labels import known_group
 from facegraph.gallery.people.names import Who, known_person

@@ -1,0 +1,1 @@
+"""Faces' positions in memory, and the scans over them."""
