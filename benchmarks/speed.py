@@ -113,7 +113,7 @@ def main(data: Path, peer_python: Path, turns: int = 2, small_only: bool = False
         for title, photos in (
             ("of WIDER's validation photos", copied({photo.stem: photo for photo in wider[::2]}, work / "wider")),
             ("photos of cats and dogs", copied({photo.stem: photo for photo in animals}, work / "animals")),
-            ("photos of 12 megapixels", large_photos(wider[::5], work / "large")),
+            ("photos of 12 megapixels", large_photos(wider[::6], work / "large")),
         ):
             runs = in_turns(["identify", one, photos], [peer, one, photos], turns)
             report(f"{len(list(photos.iterdir()))} {title}, to names", *runs)

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter
+from PIL import Image, ImageChops, ImageFilter
 from sample_photos import orl, portrait
 from skimage import data
 
@@ -16,11 +16,12 @@ RUINS = {
     "two tones": lambda picture: picture.point(lambda value: 255 * (value > 130)),
     "blurred": lambda picture: picture.filter(ImageFilter.GaussianBlur(6)),
     "embossed": lambda picture: picture.filter(ImageFilter.EMBOSS),
+    "doubly exposed": lambda picture: Image.blend(picture, ImageChops.offset(picture, 7, 9), 0.5),
+    "painted": lambda picture: picture.filter(ImageFilter.MedianFilter(11)),
 }
-KNOWN_TO_FAIL = {"embossed": pytest.mark.xfail(reason="the network overrates it: 2 of 66 pairs of strangers match")}
 
 
-@pytest.mark.parametrize("ruin", [pytest.param(ruin, marks=KNOWN_TO_FAIL.get(ruin, ())) for ruin in RUINS])
+@pytest.mark.parametrize("ruin", RUINS)
 def test_ruined_strangers_are_not_the_same_and_one_person_is_not_different(ruin, orl_face):
     people = range(1, 13)
     ruined = [

@@ -9,10 +9,12 @@ import numpy as np
 
 import facegraph
 from benchmarks.support.datasets import cfp_people, fairface_groups, family_photos, kept_for_calibration, lfw_halves
+from facegraph._support.arrays import Pixels
 from facegraph.calibration.model import Calibration
 from facegraph.calibration.pairs import joined
 from facegraph.evaluation.lfw import read_lfw_pairs
 from facegraph.evaluation.yale import yale_split
+from facegraph.faces.degradation import DEGRADATIONS, Degradation
 from facegraph.faces.face import Face
 from facegraph.faces.quality import Quality, measured_quality
 from facegraph.fitting.rates import fit_calibration
@@ -28,10 +30,25 @@ from facegraph.fitting.samples import (
     true_pairs,
 )
 from facegraph.methods.protocol import Method
+from training.ruins import overlaid, ruined
 
 FITTED_ON = "LFW's fitting half, FairFace's training crops, CFP's profiles and WIDER's families, also with drawn flaws"
 _BANK_A_GROUP, _BANK_FROM_LFW, _STRANGERS_A_GROUP = 440, 840, 500
-_PHOTOS_A_PERSON, _FACES_A_FAMILY = 5, 12
+_PHOTOS_A_PERSON, _FACES_A_FAMILY = 5, 60
+
+
+def _on_the_middle(ruin: Callable[[Pixels, np.random.Generator], Pixels]) -> Degradation:
+    def degrade(pixels: Pixels, _: Face, rng: np.random.Generator) -> Pixels:
+        side = min(pixels.shape[:2])
+        top, left = ((length - side) // 2 for length in pixels.shape[:2])
+        return ruin(np.ascontiguousarray(pixels[top : top + side, left : left + side]), rng)
+
+    return degrade
+
+
+# A double exposure stands alone, as it most often passes for a clear face.
+RUINS = {"ruined": _on_the_middle(ruined), "doubly exposed": _on_the_middle(overlaid)}
+_CONDITIONS = DEGRADATIONS | RUINS
 
 
 @dataclass(frozen=True)
@@ -66,7 +83,9 @@ def gather(data: Path, share: float = 1.0) -> Material:
     """`share` takes only that much of each set, for a quick trial."""
 
     def find(people: list[list[Path]], degraded: float = 0) -> Views:
-        return describe_people(_part(people, share), lambda face: face, degraded, quality_of=lambda _: Quality())
+        return describe_people(
+            _part(people, share), lambda face: face, degraded, _CONDITIONS, quality_of=lambda _: Quality()
+        )
 
     fitting, rng = lfw_halves(data / "lfw")[0], np.random.default_rng(0)
     paired = {photo.parent.name for pair in read_lfw_pairs(data / "lfw") for photo in (pair.a, pair.b)}

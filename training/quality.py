@@ -14,13 +14,13 @@ from facegraph.faces.quality import METER_FILE, QualityMeter, load_meter, summar
 from facegraph.fitting.fused import fit_lengths
 from facegraph.fitting.samples import CLEAN
 from facegraph.models.network import built_in_network
-from training.material import Material
+from training.material import RUINS, Material
 
 WEIGHTS = Path(__file__).parent / "weights/descriptor.npz"
 _YOUTH = {"0-2": 1.0, "3-9": 0.7, "10-19": 0.25}  # by FairFace's ranges
 _YEARS, _YOUTH_BY_YEARS = (2, 6, 14, 20), (1.0, 0.7, 0.25, 0.0)
 _BLURRED = ("blur", "pixelated")
-_SOUND_SHARE = 0.97  # of ordinary photos, which the meter must think more likely sound than ruined
+_SOUND_SHARE = 0.985  # of ordinary photos, which the meter must think more likely sound than ruined
 
 
 def fit_quality(data: Path, material: Material) -> None:
@@ -58,13 +58,13 @@ def _examples(data: Path, material: Material) -> list[tuple[Face, str, float]]:
     count = len(material.bank[CLEAN].values)
     youth = {str(file): _YOUTH.get(age, 0) for file, age, _ in fairface_labels(data / "fairface", "train")}
     teenagers = [file for file, degree in youth.items() if degree == _YOUTH["10-19"]][: count // 8]
-    aged = sorted((data / "utkface").glob("*.jpg"))
+    aged = sorted((data / "utkface").glob("*.chip.jpg"))
     aged = list(map(str, aged[:: max(2 * len(aged) // count, 1)]))
     youth |= {file: np.interp(int(Path(file).name.split("_")[0]), _YEARS, _YOUTH_BY_YEARS) for file in aged}
     examples = [(face, CLEAN, youth[face.file]) for face in map(central_face, teenagers + aged) if face]
     for views in (material.people, material.profiles, material.bank, *material.groups.values()):
         files = dict(zip(views[CLEAN].photo, (face.file for face in views[CLEAN].values), strict=True))
-        for name, faces in views.items():
+        for name, faces in ((name, faces) for name, faces in views.items() if name not in RUINS):
             degrees = [youth.get(files.get(photo, ""), 0) for photo in faces.photo]
             examples += zip(faces.values, [name] * len(degrees), degrees, strict=True)
     return examples

@@ -45,7 +45,7 @@ def _smeared(pixels: Pixels, rng: Generator) -> Pixels:
     return cv2.filter2D(pixels, -1, streak / streak.sum())
 
 
-def _overlaid(pixels: Pixels, rng: Generator) -> Pixels:
+def overlaid(pixels: Pixels, rng: Generator) -> Pixels:
     """Other exposures of the same thing, moved, perhaps turned, and perhaps in one colour alone."""
     side, total = len(pixels), pixels.astype(np.float32)
     for _ in range(rng.choice([1, 1, 2])):
@@ -116,6 +116,6 @@ def _scratched(pixels: Pixels, rng: Generator) -> Pixels:
 
 _FAMILIES = (
     *[_without_detail] * 4,
-    *[_overlaid] * 2,
+    *[overlaid] * 2,
     *(_few_tones, _any_curve, _smeared, _edges, _bent, _slipped, _daubed, _screened, _burnt, _scratched),
 )

@@ -153,3 +153,11 @@ def test_saving_replaces_a_calibration_and_nothing_else(calibration, tmp_path):
     (tmp_path / "notes.json").write_text("{}")
     with pytest.raises(InvalidInputError):
         calibration.save(tmp_path / "notes.json")
+
+
+def test_an_indistinct_face_can_match_but_rules_nobody_out(calibration):
+    ruined = Quality(indistinct=0.6)
+    assert calibration.judge(50, CLEAR, ruined).verdict == "same"
+    judgement = calibration.judge(-50, CLEAR, ruined)
+    assert (judgement.verdict, calibration.likelihood_ratio(-50, CLEAR, ruined)) == ("inconclusive", 1)
+    assert "second face seems indistinct" in judgement.reason

@@ -12,8 +12,10 @@ import facegraph
 from facegraph.faces.alignment import STANDARD, transform
 from facegraph.faces.choice import choose_face
 from facegraph.faces.degradation import DEGRADATIONS, degraded_face
+from facegraph.faces.detection import faces_on
 from facegraph.faces.detector import merge
 from facegraph.faces.quality import measured_quality
+from facegraph.images import Photo
 
 
 @pytest.fixture(scope="module")
@@ -157,3 +159,13 @@ def test_an_inverted_sighting_of_a_face_is_not_averaged_into_the_upright_one(fac
     upright = np.r_[centre, face.landmarks.ravel(), 90, 110, 0.99]
     inverted = np.r_[centre, (2 * centre - face.landmarks).ravel(), 90, 110, 0.98]
     assert merge(np.array([inverted, upright])) == pytest.approx(upright[None])
+
+
+@pytest.mark.parametrize(("face_width", "factors"), [(240, [2]), (100, [2, 1])])
+def test_a_large_photo_is_decoded_again_only_for_a_small_face(face_width, factors):
+    side = round(len(portrait()) * face_width / facegraph.detect(portrait())[0].box.width)
+    picture, asked = Image.new("RGB", (4000, 3000), "grey"), []
+    picture.paste(Image.fromarray(portrait()).resize((side, side)), (1000, 800))
+    photo = Photo("large", picture.size, lambda factor: asked.append(factor) or np.asarray(picture.reduce(factor)))
+    assert facegraph.compare(faces_on(photo), portrait())
+    assert asked == factors

@@ -1,5 +1,7 @@
 """A short run of each recipe, on ORL faces. Run with `make test-training`."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ import facegraph
 from facegraph.models.espdl import Graph, Node
 from facegraph.models.session import Session
 from training import descriptor, detector, inspector, optimiser, teacher
-from training.export import export
+from training.export import AsYuNet, export
 from training.labels import Labelled, write_labels, yaw_of
 from training.layers import as_batch
 from training.lessons import MARGIN, STORED_SIDE
@@ -65,7 +67,7 @@ def small_teacher(monkeypatch, tmp_path):
 
 
 def test_the_descriptor_learns_and_its_export_agrees_with_it(work, small_teacher, tmp_path):
-    losses = descriptor.train(small_teacher, Round(tmp_path / "descriptor.npz", work, 60 * 12, 12, 0.02))
+    losses = descriptor.train(small_teacher, Round(tmp_path / "descriptor.npz", work, 60 * 12, 12, 0.02, threads=2))
     assert np.mean(losses[-10:]) < 0.8 * np.mean(losses[:10])
     net = descriptor.Descriptor().eval()
     assert read_weights(net, tmp_path / "descriptor.npz") == 60 * 12
@@ -79,9 +81,18 @@ def test_the_detection_networks_learn_and_export(work, tmp_path, recipe, batch, 
     weights = tmp_path / f"{recipe.__name__.split('.')[-1]}.npz"
     losses = recipe.train(work, Round(weights, work, 70 * batch, batch, 0.02))
     assert np.mean(losses[-10:]) < 0.8 * np.mean(losses[:10])
-    pictures = np.random.default_rng(0).integers(256, size=(2, 1, 64, 64, 3), dtype=np.uint8)
+    noise = np.random.default_rng(0).integers(256, size=(2, 1, 64, 64, 3), dtype=np.uint8)
     session = Session(export(work, work, weights, tmp_path))
-    assert not np.array_equal(*(session.run([output], each)[0] for each in pictures))
+    assert not np.array_equal(*(session.run([output], each)[0] for each in noise))
+
+
+def test_the_exported_detector_reads_rgb_bytes_as_the_trained_one_reads_bgr_planes(work, tmp_path):
+    weights, net = Path(detector.__file__).parent / "weights/detector.npz", AsYuNet().eval()
+    read_weights(net, weights)
+    picture = np.ascontiguousarray(pictures.astronaut()[:480:3, :384:3])
+    [seen] = Session(export(work, work, weights, tmp_path)).run(["cls_16"], picture[None])
+    wanted, swapped = (net(as_batch([each]))[1].detach().numpy() for each in (picture[..., ::-1], picture))
+    assert abs(seen - wanted).max() < min(0.1, abs(seen - swapped).max())
 
 
 def test_labels_follow_the_faces_into_every_view(work):
