@@ -50,6 +50,13 @@ def test_a_closed_pipe_ends_quietly(orl_folder):
     assert process.returncode == 141
 
 
+def test_an_error_that_nobody_reads_is_still_an_error(tmp_path):
+    command = [sys.executable, "-m", "facegraph", "compare", tmp_path / "a.jpg", tmp_path / "b.jpg"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        process.stderr.close()
+    assert process.returncode == 2
+
+
 @pytest.mark.parametrize("arguments", [["--help"], ["evaluate", "--help"], ["--version"]])
 def test_help_loads_no_numerical_library(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "facegraph", *arguments]

@@ -39,6 +39,13 @@ def test_strangers_are_unknown_but_have_candidates(twelve, orl_face):
     assert {len(found.candidates) for found in results} == {3}
 
 
+def test_a_face_that_nothing_can_be_said_about_gets_a_reason(twelve, orl_face):
+    noise = np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8)
+    [lost] = twelve.identify(facegraph.detect(noise, boxes=[(40, 40, 120, 120)])[0])
+    assert (lost.name, lost.to_dict()["reason"]) == (None, "The face is too indistinct to recognise.")
+    assert twelve.identify(orl_face(30, 1))[0].reason == ""
+
+
 def test_the_rate_is_corrected_for_the_gallery_size(twelve, orl_face):
     nearest = [twelve.identify(orl_face(person, 1))[0].candidates[0] for person in range(21, 41)]
     best = next(candidate for candidate in nearest if 0.02 < candidate.false_match_rate < 0.9)

@@ -16,10 +16,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 
 def say(*lines: str) -> None:
     """Print each argument as one line of results."""
-    try:
-        _write(sys.stdout, lines)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains when it exits
+    if not _write(sys.stdout, lines):
         sys.exit(_PIPE_CLOSED)
 
 
@@ -45,9 +42,15 @@ def progress(items: Iterable[Item], description: str, total: int | None = None) 
         yield from bar.track(items, total, description=description)
 
 
-def _write(stream: TextIO, lines: Iterable[str]) -> None:
+def _write(stream: TextIO, lines: Iterable[str]) -> bool:
+    """Whether anybody still reads."""
     encoding = getattr(stream, "encoding", None) or "utf-8"
-    for line in lines:
-        shown = _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], line)
-        stream.write(shown.encode(encoding, "backslashreplace").decode(encoding) + "\n")
-    stream.flush()
+    try:
+        for line in lines:
+            shown = _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], line)
+            stream.write(shown.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+        stream.flush()
+    except BrokenPipeError:  # typer would exit with 1, which reads as "different"
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python complains when it exits
+        return False
+    return True

@@ -129,6 +129,8 @@ def _print(photo: "IdentifiedPhoto", as_json: bool) -> None:
 
 
 def _in_words(found: "Identification") -> str:
+    if found.reason:
+        return f"unknown. {found.reason}"
     if not found.candidates:
         return "unknown"
     best = found.candidates[0]
@@ -142,9 +144,8 @@ def _rows(photo: "IdentifiedPhoto") -> list[list[object]]:
     for number, found in enumerate(photo.faces, 1):
         best = [(each.name, each.score, each.false_match_rate, each.rate_is_bound) for each in found.candidates]
         nearest = best[0] if best else [None] * 4
-        rows.append(
-            [photo.file, number, found.name, *nearest, found.face.page, *found.face.box, None, found.time, found.end]
-        )
+        place = [found.face.page, *found.face.box]
+        rows.append([photo.file, number, found.name, *nearest, *place, found.reason or None, found.time, found.end])
     return rows or [[photo.file, *[None] * (len(_COLUMNS) - 4), photo.error or "no face", None, None]]
 
 

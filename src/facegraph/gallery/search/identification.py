@@ -13,6 +13,7 @@ from facegraph.gallery.storage.suggestions import NEAR_CERTAIN
 from facegraph.gallery.vectors.codes import Codes
 from facegraph.gallery.vectors.references import References
 from facegraph.gallery.workspace import Workspace
+from facegraph.methods.protocol import quality_of
 
 DEFAULT_CANDIDATES = 3
 _IN_FACE_REACH = 0.03  # about the most by which the patches change a score
@@ -40,13 +41,15 @@ class Candidate(Match):
 class Identification:
     """One face of a photo. `candidates` come best first, and are listed also for a stranger, whose `name` is None.
 
-    In a film, `face` is the best view of an appearance that lasts from `time` to `end`, in seconds.
+    In a film, `face` is the best view of an appearance that lasts from `time` to `end`, in seconds. `reason` is
+    empty unless nothing can be said about the face.
     """
 
     face: Face
     candidates: list[Candidate]
     time: float | None = None
     end: float | None = None
+    reason: str = ""
 
     @property
     def name(self) -> str | None:
@@ -55,7 +58,7 @@ class Identification:
     def to_dict(self) -> dict[str, Any]:
         span = {} if self.time is None else {"time": self.time, "end": self.end}
         candidates = [candidate.to_dict() for candidate in self.candidates]
-        return {"name": self.name, **self.face.to_dict(), **span, "candidates": candidates}
+        return {"name": self.name, **self.face.to_dict(), **span, "reason": self.reason, "candidates": candidates}
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +87,15 @@ def identify_faces(
             one.accepted and one.name == best.name and at.is_beside(where) for one, at in surer
         ):
             lists[place][0] = replace(best, accepted=False)
-    return [Identification(one.faces[0], each, one.time, one.end) for one, each in zip(sightings, lists, strict=True)]
+    return [
+        Identification(one.faces[0], each, one.time, one.end, _reason(one.faces, judge))
+        for one, each in zip(sightings, lists, strict=True)
+    ]
+
+
+def _reason(views: Sequence[Face], judge: Judge) -> str:
+    is_seen = any(quality_of(face, judge.method).recognisable for face in views)
+    return "" if is_seen else "The face is too indistinct to recognise."
 
 
 def candidates_for(

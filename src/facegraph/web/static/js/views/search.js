@@ -118,6 +118,7 @@ function faceRow(upload, found, face, isChosen) {
     isChosen &&
     h(
       "div.stack",
+      found.reason ? h("p.small.muted", found.reason) : null,
       h("ul", found.candidates.map(candidate)),
       found.name && h("p.small.muted", found.caution),
       nameField({
