@@ -9,16 +9,17 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from facegraph._support.arrays import Floats, Pixels
+from training.batches import stacked
 from training.labels import SURE
-from training.layers import as_batch, conv, run_network, stage
+from training.layers import conv, run_network, stage
 from training.nuisances import log_uniform
 from training.optimiser import Losses, Round, fit, read_round
 from training.views import Photos, Truth, any_angle, any_ground, any_place, pick, picture, read_sets
 
 SIDE = 192
 FACE_SIZES = {8: (9.5, 44), 16: (32, 88), 32: (64, 220)}  # the faces, in pixels, that each stride answers for
-_AROUND_FACES = {"wider": 0.42, "portraits": 0.16, "fairface": 0.2, "cfp": 0.12, "masks": 0.05, "scenes": 0.05}
-_ANYWHERE = {"wider": 0.3, "scenes": 0.4, "animals": 0.3}
+_AROUND_FACES = {"wider": 36, "celeba": 18, "wiki": 14, "fairface": 16, "cfp": 8, "masks": 4, "scenes": 4}
+_ANYWHERE = {"wider": 25, "celeba": 20, "scenes": 30, "animals": 25}
 _TILES = {1: 0.2, 2: 0.45, 3: 0.35}  # pictures across a mosaic, which brings more faces for the same work
 
 
@@ -101,11 +102,13 @@ def targets(truth: Truth, stride: int) -> Floats:
 def train(data: Path, plan: Round) -> list[float]:
     sets = read_sets(data, plan.work)
 
-    def next_losses(net: Detector, rng: Generator) -> Losses:
-        pictures, truths = zip(*(mosaic(sets, rng) for _ in range(plan.batch)), strict=True)
-        rows = [np.concatenate([targets(truth, stride) for stride in FACE_SIZES]) for truth in truths]
-        wanted = torch.from_numpy(np.array(rows))
-        outputs = run_network(net, as_batch([each[..., ::-1] for each in pictures]))
+    def example(rng: Generator) -> tuple[Pixels, Floats]:
+        pixels, truth = mosaic(sets, rng)
+        return pixels, np.concatenate([targets(truth, stride) for stride in FACE_SIZES])
+
+    def losses_of(net: Detector, batch: list[Tensor]) -> Losses:
+        pictures, wanted = batch
+        outputs = run_network(net, pictures.flip(3))
         seen = torch.cat([output.flatten(2).mT for output in outputs], 1)
         logit, face = seen[..., 0], wanted[..., 0]
         doubt = (logit.sigmoid() - face).abs() + 0.05
@@ -114,7 +117,7 @@ def train(data: Path, plan: Round) -> list[float]:
         count = face.sum().clamp(min=1)
         return {"found": 2 * found.sum() / count, "placed": placed.sum() / count}
 
-    return fit(Detector(), next_losses, plan)
+    return fit(Detector(), stacked(example, plan.batch), losses_of, plan)
 
 
 if __name__ == "__main__":

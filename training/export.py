@@ -24,8 +24,9 @@ from facegraph.models.registry import built_in
 from facegraph.models.session import onnxruntime
 from training import descriptor, detector, inspector
 from training.byte_input import read_bytes
+from training.faces import Faces
 from training.layers import as_batch
-from training.lessons import Faces
+from training.lessons import worse_photo
 from training.optimiser import read_weights
 from training.views import read_sets
 
@@ -52,7 +53,7 @@ def examples(name: str, data: Path, work: Path) -> Iterator[Pixels]:
     rng = np.random.default_rng(0)
     if name == "descriptor":
         faces = Faces(work)
-        return (descriptor.worse_photo(np.ascontiguousarray(faces.draw(rng)), rng)[0] for _ in range(_EXAMPLES))
+        return (worse_photo(faces.draw(rng), rng)[0] for _ in range(_EXAMPLES))
     sets = read_sets(data, work)
     if name == "detector":
         return (detector.mosaic(sets, rng)[0][..., ::-1].copy() for _ in range(_EXAMPLES))
@@ -65,7 +66,7 @@ class Feed:
 
     def get_next(self) -> dict[str, Floats] | None:
         picture = next(self._pictures, None)
-        return None if picture is None else {"input": as_batch([picture]).contiguous().numpy()}
+        return None if picture is None else {"input": as_batch(picture[None]).contiguous().numpy()}
 
 
 def quantise(source: Path, out: Path, pictures: list[Pixels]) -> None:
@@ -109,7 +110,7 @@ def export(data: Path, work: Path, weights: Path, folder: Path | None = None) ->
     with tempfile.TemporaryDirectory() as scratch:
         torch.onnx.export(
             net.eval(),
-            (as_batch(pictures[:1]).contiguous(),),
+            (as_batch(pictures[0][None]).contiguous(),),
             exact := Path(scratch, "exact.onnx"),
             input_names=["input"],
             output_names=outputs,

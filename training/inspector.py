@@ -16,13 +16,14 @@ from facegraph._support.arrays import Floats, Pixels
 from facegraph.faces.detector import CONFIDENCE, merge, poses_of, sightings
 from facegraph.faces.inspector import FACE, SIDE
 from facegraph.models.registry import built_in
+from training.batches import stacked
 from training.labels import similarity, view
-from training.layers import as_batch, conv, run_network, stage
+from training.layers import conv, run_network, stage
 from training.optimiser import Losses, Round, fit, read_round
 from training.views import Photos, any_angle, any_ground, pick, picture, read_sets
 
-_FACES = {"wider": 0.24, "portraits": 0.13, "fairface": 0.3, "utkface": 0.06, "cfp": 0.2, "masks": 0.05, "scenes": 0.03}
-_MISTAKES = {"wider": 0.3, "scenes": 0.37, "animals": 0.3, "cfp": 0.03}
+_FACES = {"wider": 20, "celeba": 12, "wiki": 20, "fairface": 22, "utkface": 5, "cfp": 15, "masks": 4, "scenes": 2}
+_MISTAKES = {"wider": 27, "celeba": 12, "scenes": 30, "animals": 28, "cfp": 3}
 _FACE_SHARE, _FAINTEST_MISTAKE = 0.58, 0.12
 _MIDDLE = SIDE / 2 * (1 + 1j)
 
@@ -38,11 +39,12 @@ class Inspector(nn.Module):
         self.body = nn.Sequential(conv(3, 16, 2), stage(16, 32, 1), stage(32, 64, 2), stage(64, 96, 1), conv(96, 96))
         self.head = nn.Linear(96 * (SIDE // 16) ** 2, 15)
         nn.init.zeros_(self.head.weight)
+        self.register_buffer("scales", torch.tensor([0.5] + [0.04] * 14), persistent=False)
 
     def forward(self, image: Tensor) -> list[Tensor]:
         features = self.body(image / 64 - 2).flatten(1)
-        with torch.autocast("cpu", enabled=False):  # bfloat16 is too coarse for landmarks
-            return [self.head(features.float()) * torch.tensor([0.5] + [0.04] * 14)]
+        with torch.autocast(image.device.type, enabled=False):  # bfloat16 is too coarse for landmarks
+            return [self.head(features.float()) * self.scales]
 
 
 def mistakes_in(photos: Photos, kept: Path) -> list[tuple[int, complex, complex]]:
@@ -102,9 +104,8 @@ def train(data: Path, plan: Round) -> list[float]:
             return close_up(sets, sets[name], *mistakes[name][rng.integers(len(mistakes[name]))], rng)[0], np.zeros(16)
         return face_example(sets, rng)
 
-    def next_losses(net: Inspector, rng: Generator) -> Losses:
-        pictures, rows = zip(*(example(rng) for _ in range(plan.batch)), strict=True)
-        wanted, (seen,) = torch.tensor(np.array(rows), dtype=torch.float), run_network(net, as_batch(pictures))
+    def losses_of(net: Inspector, batch: list[Tensor]) -> Losses:
+        (seen,), wanted = run_network(net, batch[0]), batch[1].float()
         face, trust, errors = wanted[:, 0], wanted[:, 15], (seen - wanted[:, :15]).abs()
         return {
             "found": functional.binary_cross_entropy_with_logits(seen[:, 0], face),
@@ -112,7 +113,7 @@ def train(data: Path, plan: Round) -> list[float]:
             "landmarks": (face * (0.03 + trust) * errors[:, 3:13].sum(1)).mean() * 2,
         }
 
-    return fit(Inspector(), next_losses, plan)
+    return fit(Inspector(), stacked(example, plan.batch), losses_of, plan)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
 """The building blocks of the networks."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from facegraph._support.arrays import Pixels
 
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 # Processors with bfloat16 instructions train twice as fast in it. The others would only emulate it.
-FAST_FLOAT = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float
+FAST_FLOAT = torch.bfloat16 if DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported() else torch.float
 
 
 def conv(inputs: int, outputs: int, stride: int = 1, size: int = 3, relu: bool = True) -> nn.Sequential:
@@ -31,12 +31,12 @@ def stage(inputs: int, outputs: int, blocks: int) -> nn.Sequential:
     return nn.Sequential(conv(inputs, outputs, 2), *[Residual(outputs) for _ in range(blocks)])
 
 
-def as_batch(pictures: Pixels | list[Pixels]) -> Tensor:
+def as_batch(pictures: Tensor | Pixels) -> Tensor:
     """n x 3 x height x width values from 0 to 255, with the channels last in memory."""
-    return torch.from_numpy(np.asarray(pictures)).permute(0, 3, 1, 2).float()
+    return torch.as_tensor(pictures).permute(0, 3, 1, 2).float()
 
 
-def run_network(net: nn.Module, batch: Tensor, *settings: bool) -> list[Tensor]:
+def run_network(net: nn.Module, pictures: Tensor) -> list[Tensor]:
     """The outputs in single precision, however they were computed."""
-    with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == FAST_FLOAT):
-        return [output.float() for output in net(batch, *settings)]
+    with torch.autocast(DEVICE, torch.bfloat16, enabled=torch.bfloat16 == FAST_FLOAT):
+        return [output.float() for output in net(as_batch(pictures))]

@@ -2,6 +2,7 @@
 
 import argparse
 import copy
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -13,8 +14,10 @@ from typing import TypeVar
 import cv2
 import numpy as np
 import torch
-from numpy.random import Generator
 from torch import Tensor, nn
+
+from training.batches import Source, batches, repeated
+from training.layers import DEVICE
 
 _SAVE_EVERY = 60  # seconds
 _WARM_UP = 40  # steps
@@ -24,12 +27,12 @@ _SAMPLES = "samples"
 
 Losses = dict[str, Tensor]
 Net = TypeVar("Net", bound=nn.Module)
-Lesson = Callable[[Net, Generator], Losses]
+Lesson = Callable[[Net, list[Tensor]], Losses]
 
 
 @dataclass(frozen=True)
 class Round:
-    """Training from the weights in `weights`, if that file exists, until they have seen `samples` in all.
+    """Training from the weights in `weights`, if that file exists, until they have seen `samples` or `minutes` are up.
 
     The rate falls to zero over the last `decay` share of the round, so `weights` is worth measuring only at its end.
     """
@@ -41,6 +44,12 @@ class Round:
     rate: float
     decay: float = 0.7
     threads: int = 1
+    workers: int = 0
+    repeats: int = 1
+    minutes: float = math.inf
+
+    def share_left(self, first: int, seen: int, seconds: float) -> float:
+        return min((self.samples - seen) / max(self.samples - first, 1), 1 - seconds / 60 / self.minutes)
 
 
 class Optimiser:
@@ -54,7 +63,7 @@ class Optimiser:
         for weights in net.parameters():
             inner = weights.dim() == 4 and min(weights.shape[:2]) >= 16
             (self.by_shape[weights.shape] if inner else rest).append(weights)
-        self.momenta = [torch.zeros(len(same), *shape) for shape, same in self.by_shape.items()]
+        self.momenta = [torch.zeros(len(same), *shape, device=DEVICE) for shape, same in self.by_shape.items()]
         self.adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0, fused=True)
 
     def step(self, learner: nn.Module, rate: float) -> None:
@@ -73,8 +82,7 @@ class Optimiser:
                     weights.mul_(1 - rate * _DECAY).add_(update.reshape(weights.shape), alpha=-rate)
             for own, its in zip(self.net.buffers(), learner.buffers(), strict=True):
                 own.copy_(its)
-            for own, its in zip(self.net.parameters(), learner.parameters(), strict=True):
-                its.copy_(own)
+            torch._foreach_copy_(list(learner.parameters()), list(self.net.parameters()))
 
 
 def _orthogonalised(x: Tensor) -> Tensor:
@@ -82,7 +90,7 @@ def _orthogonalised(x: Tensor) -> Tensor:
     if x.shape[1] > x.shape[2]:
         return _orthogonalised(x.mT).mT
     x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)
-    gram, identity = x @ x.mT, torch.eye(x.shape[1])
+    gram, identity = x @ x.mT, torch.eye(x.shape[1], device=x.device)
     total = identity
     for _ in range(5):
         step = 3.4445 * identity - 4.775 * gram + 2.0315 * gram @ gram
@@ -98,59 +106,56 @@ def read_weights(net: nn.Module, path: Path) -> int:
 
 
 def write_weights(net: nn.Module, path: Path, samples: int) -> None:
-    values = {name: (each.half() if each.dim() > 1 else each).numpy() for name, each in net.state_dict().items()}
+    values = {name: (each.half() if each.dim() > 1 else each).cpu().numpy() for name, each in net.state_dict().items()}
     np.savez_compressed(draft := path.with_suffix(".draft.npz"), **values, **{_SAMPLES: samples})
     draft.replace(path)
 
 
-def _learners(net: Net, next_losses: Lesson[Net], rngs: list[Generator]) -> Iterator[tuple[Net, Losses]]:
+def _learners(net: Net, losses_of: Lesson[Net], feeds: list[Iterator[list[Tensor]]]) -> Iterator[tuple[Net, Losses]]:
     """Copies of `net`, one a thread, each as soon as it has the gradients of a batch. None waits for another."""
 
-    def learn(learner: Net, rng: Generator) -> Losses:
-        losses = next_losses(learner, rng)
+    def learn(learner: Net, feed: Iterator[list[Tensor]]) -> Losses:
+        losses = losses_of(learner, next(feed))
         torch.autograd.backward(list(losses.values()))
         return losses
 
-    with ThreadPoolExecutor(len(rngs)) as pool:
-        running = {pool.submit(learn, *each): each for each in [(copy.deepcopy(net), rng) for rng in rngs]}
+    with ThreadPoolExecutor(len(feeds)) as pool:
+        running = {pool.submit(learn, *each): each for each in [(copy.deepcopy(net), feed) for feed in feeds]}
         while True:
             each = running.pop(done := next(as_completed(running)))
             yield each[0], done.result()
             running[pool.submit(learn, *each)] = each
 
 
-def fit(net: Net, next_losses: Lesson[Net], plan: Round) -> list[float]:
+def fit(net: Net, source: Source, losses_of: Lesson[Net], plan: Round) -> list[float]:
     """Lower the sum of the losses, and return it for every step. `WORK` keeps what an interrupted round needs."""
-    net.to(memory_format=torch.channels_last)
+    net.to(DEVICE, memory_format=torch.channels_last)
     optimiser, checkpoint = Optimiser(net), plan.work / f"{plan.weights.stem}.checkpoint.pt"
     first = seen = read_weights(net, plan.weights) if plan.weights.exists() else 0
     if checkpoint.exists():
-        state = torch.load(checkpoint, weights_only=True)
+        state = torch.load(checkpoint, DEVICE, weights_only=True)
         net.load_state_dict(state["net"])
         optimiser.adam.load_state_dict(state["adam"])
         optimiser.momenta, first, seen = state["momenta"], state["first"], state["seen"]
-    learners = _learners(net, next_losses, np.random.default_rng(seen).spawn(plan.threads))
-    totals, recent, saved = [], defaultdict(list), time.monotonic()
-    while seen < plan.samples:
+    feeds = [batches(source, rng, plan.workers) for rng in np.random.default_rng(seen).spawn(plan.threads)]
+    feeds = [repeated(feed, plan.repeats) for feed in feeds] if plan.repeats > 1 else feeds
+    learners, history, logged = _learners(net, losses_of, feeds), [], 0
+    started = saved = time.monotonic()
+    while (left := plan.share_left(first, seen, time.monotonic() - started)) > 0:
         learner, losses = next(learners)
-        rise, fall = (
-            (seen - first + plan.batch) / (_WARM_UP * plan.batch),
-            (plan.samples - seen) / (plan.samples - first),
-        )
-        optimiser.step(learner, plan.rate * min(rise, 1, fall / plan.decay))
         seen += plan.batch
-        totals.append(sum(loss.item() for loss in losses.values()))
-        for name, loss in losses.items():
-            recent[name].append(loss.item())
+        optimiser.step(learner, plan.rate * min((seen - first) / (_WARM_UP * plan.batch), 1, left / plan.decay))
+        history.append(torch.stack(list(losses.values())).detach())  # reading them now would stall a GPU
         if time.monotonic() - saved > _SAVE_EVERY:
-            print(f"{seen:,} samples:", *(f"{name} {np.mean(each):.4f}" for name, each in recent.items()), flush=True)
+            means = zip(losses, torch.stack(history[logged:]).mean(0), strict=True)
+            print(f"{seen:,} samples:", *(f"{name} {mean:.4f}" for name, mean in means), flush=True)
             state = {"net": net.state_dict(), "adam": optimiser.adam.state_dict(), "momenta": optimiser.momenta}
             torch.save({**state, "first": first, "seen": seen}, draft := checkpoint.with_suffix(".draft"))
             draft.replace(checkpoint)
-            recent, saved = defaultdict(list), time.monotonic()
+            logged, saved = len(history), time.monotonic()
     write_weights(net, plan.weights, seen)
     checkpoint.unlink(missing_ok=True)
-    return totals
+    return [each.sum().item() for each in history]
 
 
 def read_round(description: str | None, source: str, batch: int, rate: float) -> tuple[Path, Round]:
@@ -163,9 +168,13 @@ def read_round(description: str | None, source: str, batch: int, rate: float) ->
     parser.add_argument("--batch", type=int, default=batch)
     parser.add_argument("--rate", type=float, default=rate)
     parser.add_argument("--decay", type=float, default=Round.decay)
-    parser.add_argument("--threads", type=int, default=Round.threads)
+    parser.add_argument("--threads", type=int, default=Round.threads, help="learners, for a CPU with several cores")
+    parser.add_argument("--workers", type=int, default=Round.workers, help="processes that make batches, for a GPU")
+    parser.add_argument("--repeats", type=int, default=Round.repeats, help="of an example; not for the descriptor")
+    parser.add_argument("--minutes", type=float, default=Round.minutes, help="end the round sooner, by the clock")
     arguments = vars(parser.parse_args())
     torch.set_num_threads(1)
     torch.manual_seed(0)
+    torch.backends.cudnn.benchmark = True
     cv2.setNumThreads(1)
     return arguments.pop("source"), Round(**arguments)

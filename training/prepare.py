@@ -8,21 +8,19 @@ A set that is already in WORK is left alone, so the command can be stopped and r
 import csv
 import re
 import sys
+import unicodedata
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy.io import loadmat
 
-from benchmarks.support.datasets import (
-    LAST_FITTING_PERSON,
-    fiw_families,
-    kept_for_calibration,
-    lfw_halves,
-    wider_photos,
-)
+from benchmarks.support.datasets import LAST_FITTING_PERSON, fiw_families, kept_for_calibration, wider_photos
 from facegraph._support.arrays import Floats, Pixels
 from facegraph.faces.alignment import ARCFACE
+from facegraph.images.folders import people_in
+from training.faces import MARGIN, STORED_SIDE
 from training.labeller import Labeller
 from training.labels import (
     LANDMARKS,
@@ -37,11 +35,10 @@ from training.labels import (
     write_labels,
     yaw_of,
 )
-from training.lessons import MARGIN, STORED_SIDE
 
 Photos = Iterator[tuple[Path, Pixels, Floats]]
 
-DESCRIBED = ("fairface", "fiw", "utkface", "cfp", "wider", "masks")  # no LFW, so that its folds stay a clean test
+DESCRIBED = ("fairface", "fiw", "utkface", "wiki", "celeba", "cfp", "wider", "masks")
 _SMALLEST_MARKED, _SMALLEST_DESCRIBED = 16, 30
 _ANIMAL = re.compile(r"n0(1|2[0-5])")  # by ImageNet's class numbers
 _FIW_SIZE = (195, 224)  # its crops were 108 x 124 before they were stretched into squares
@@ -64,8 +61,20 @@ def fiw(data: Path, labeller: Labeller) -> Photos:
     return _framed(known + sorted((data / "fiw/test").glob("*.jpg")), labeller, [0.1, 0, 0.8, 0.95], _FIW_SIZE)
 
 
+def wiki(data: Path, labeller: Labeller) -> Photos:
+    """IMDB-WIKI's crops from Wikipedia, without anyone who has a name of LFW's, so that its folds stay a clean test."""
+    table = loadmat(data / "wiki/wiki.mat", simplify_cells=True)["wiki"]
+    tested = {_plain(name) for name in people_in(data / "lfw")}
+    rows = zip(table["full_path"], table["name"], table["face_score"], strict=True)
+    files = [data / "wiki" / file for file, name, score in rows if score > 0 and _plain(str(name)) not in tested]
+    return _framed(files, labeller, [0.25, 0.23, 0.5, 0.6])
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"\(.*|[^a-z]", "", unicodedata.normalize("NFKD", name).lower())
+
+
 def utkface(data: Path, labeller: Labeller) -> Photos:
-    """For the descriptor alone."""
     return _framed(sorted((data / "utkface").glob("*.jpg")), labeller, [0.08, -0.05, 0.84, 1.03])
 
 
@@ -124,9 +133,8 @@ def masks(data: Path, labeller: Labeller) -> Photos:
     return _searched(sorted((data / "masks").rglob("*.jpg")), labeller, 320)
 
 
-def portraits(data: Path, labeller: Labeller) -> Photos:
-    """One photo of each person in LFW's fitting half, for the detector alone."""
-    return _searched([photos[-1] for photos in lfw_halves(data / "lfw")[0].values()], labeller, 192)
+def celeba(data: Path, labeller: Labeller) -> Photos:
+    return _searched(sorted((data / "celeba").glob("*.jpg")), labeller, 256)
 
 
 def animals(data: Path, labeller: Labeller) -> Photos:
@@ -145,7 +153,7 @@ def scenes(data: Path, labeller: Labeller) -> Photos:
 
 
 SETS: dict[str, Callable[[Path, Labeller], Photos]] = {
-    each.__name__: each for each in (fairface, fiw, utkface, cfp, wider, masks, portraits, animals, scenes)
+    each.__name__: each for each in (fairface, fiw, utkface, wiki, celeba, cfp, wider, masks, animals, scenes)
 }
 
 

@@ -28,6 +28,7 @@ from training.nuisances import covered, crowded, log_uniform, relit, worn
 
 # Where the landmarks of a face that the labeller missed are taken to lie, from its centre and in units of its size.
 _USUAL_MARKS = np.array([(-0.22, -0.11), (0.22, -0.11), (0, 0.07), (-0.195, 0.225), (0.195, 0.225)])
+_MOST_KEPT = 3600
 
 
 class Truth(NamedTuple):
@@ -66,11 +67,11 @@ class Truth(NamedTuple):
 
 
 class Photos:
-    """One labelled set. Decoded photos are kept, except the sets of crops, which are many and quick to read."""
+    """One labelled set. Decoded photos are kept, unless there are too many."""
 
     def __init__(self, data: Path, work: Path, name: str) -> None:
-        self._data, self._keeps = data, name not in ("fairface", "utkface")
         self.labels: list[Labelled] = read_labels(work / f"{name}.labels.npz")
+        self._data, self._keeps = data, len(self.labels) <= _MOST_KEPT
         self.truths = [Truth.of(photo.faces) for photo in self.labels]
         self.faces = [
             (photo, face)

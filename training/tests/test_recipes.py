@@ -14,10 +14,11 @@ import facegraph
 from facegraph.models.espdl import Graph, Node
 from facegraph.models.session import Session
 from training import descriptor, detector, inspector, optimiser, teacher
+from training.batches import stacked
 from training.export import AsYuNet, export
+from training.faces import MARGIN, STORED_SIDE
 from training.labels import Labelled, write_labels, yaw_of
 from training.layers import as_batch
-from training.lessons import MARGIN, STORED_SIDE
 from training.optimiser import Round, fit, read_weights
 from training.views import read_sets
 
@@ -33,7 +34,7 @@ def work(tmp_path_factory):
         photos.append(Labelled(f"{person}.png", np.array([[*face.box, *face.landmarks.ravel(), 1, 1]])))
         crop = cv2.copyMakeBorder(face.aligned(), *[MARGIN] * 4, cv2.BORDER_REPLICATE)
         crops.append(np.dstack([crop, np.full((STORED_SIDE, STORED_SIDE), 255, np.uint8)]))
-    for name in ("wider", "portraits", "fairface", "utkface", "cfp", "masks", "scenes"):
+    for name in ("wider", "celeba", "wiki", "fairface", "utkface", "cfp", "masks", "scenes"):
         write_labels(folder / f"{name}.labels.npz", photos)
     Image.fromarray(pictures.chelsea()).save(folder / "cat.png")
     write_labels(folder / "animals.labels.npz", [Labelled("cat.png", np.zeros((0, 16)))])
@@ -79,7 +80,7 @@ def test_the_descriptor_learns_and_its_export_agrees_with_it(work, small_teacher
 @pytest.mark.parametrize(("recipe", "batch", "output"), [(detector, 3, "cls_8"), (inspector, 24, "face")])
 def test_the_detection_networks_learn_and_export(work, tmp_path, recipe, batch, output):
     weights = tmp_path / f"{recipe.__name__.split('.')[-1]}.npz"
-    losses = recipe.train(work, Round(weights, work, 70 * batch, batch, 0.02))
+    losses = recipe.train(work, Round(weights, work, 70 * batch, batch, 0.02, workers=1, repeats=2))
     assert np.mean(losses[-10:]) < 0.8 * np.mean(losses[:10])
     noise = np.random.default_rng(0).integers(256, size=(2, 1, 64, 64, 3), dtype=np.uint8)
     session = Session(export(work, work, weights, tmp_path))
@@ -91,7 +92,7 @@ def test_the_exported_detector_reads_rgb_bytes_as_the_trained_one_reads_bgr_plan
     read_weights(net, weights)
     picture = np.ascontiguousarray(pictures.astronaut()[:480:3, :384:3])
     [seen] = Session(export(work, work, weights, tmp_path)).run(["cls_16"], picture[None])
-    wanted, swapped = (net(as_batch([each]))[1].detach().numpy() for each in (picture[..., ::-1], picture))
+    wanted, swapped = (net(as_batch(each[None].copy()))[1].detach().numpy() for each in (picture[..., ::-1], picture))
     assert abs(seen - wanted).max() < min(0.1, abs(seen - swapped).max())
 
 
@@ -112,13 +113,14 @@ def test_a_killed_round_carries_on_where_it_was(tmp_path, monkeypatch):
         torch.manual_seed(0)
         net, steps = torch.nn.Conv2d(16, 16, 1), []
 
-        def next_losses(net, _):
+        def losses_of(net, batch):
             steps.append(None)
             if len(steps) == dies_at:
                 raise KeyboardInterrupt
-            return {"size": net(torch.ones(1, 16, 2, 2)).square().mean()}
+            return {"size": net(*batch).square().mean()}
 
-        return fit(net, next_losses, Round(tmp_path / f"{name}.npz", tmp_path, 20, 1, 0.1))
+        ones = stacked(lambda _: [np.ones((16, 2, 2), np.float32)], 1)
+        return fit(net, ones, losses_of, Round(tmp_path / f"{name}.npz", tmp_path, 20, 1, 0.1))
 
     with pytest.raises(KeyboardInterrupt):
         run("killed", dies_at=9)
