@@ -132,15 +132,16 @@ def fit(net: Net, source: Source, losses_of: Lesson[Net], plan: Round) -> list[f
     net.to(DEVICE, memory_format=torch.channels_last)
     optimiser, checkpoint = Optimiser(net), plan.work / f"{plan.weights.stem}.checkpoint.pt"
     first = seen = read_weights(net, plan.weights) if plan.weights.exists() else 0
+    spent = 0.0
     if checkpoint.exists():
         state = torch.load(checkpoint, DEVICE, weights_only=True)
         net.load_state_dict(state["net"])
         optimiser.adam.load_state_dict(state["adam"])
-        optimiser.momenta, first, seen = state["momenta"], state["first"], state["seen"]
+        optimiser.momenta, (first, seen, spent) = state["momenta"], state["progress"]
     feeds = [batches(source, rng, plan.workers) for rng in np.random.default_rng(seen).spawn(plan.threads)]
     feeds = [repeated(feed, plan.repeats) for feed in feeds] if plan.repeats > 1 else feeds
     learners, history, logged = _learners(net, losses_of, feeds), [], 0
-    started = saved = time.monotonic()
+    started, saved = time.monotonic() - spent, time.monotonic()
     while (left := plan.share_left(first, seen, time.monotonic() - started)) > 0:
         learner, losses = next(learners)
         seen += plan.batch
@@ -150,7 +151,8 @@ def fit(net: Net, source: Source, losses_of: Lesson[Net], plan: Round) -> list[f
             means = zip(losses, torch.stack(history[logged:]).mean(0), strict=True)
             print(f"{seen:,} samples:", *(f"{name} {mean:.4f}" for name, mean in means), flush=True)
             state = {"net": net.state_dict(), "adam": optimiser.adam.state_dict(), "momenta": optimiser.momenta}
-            torch.save({**state, "first": first, "seen": seen}, draft := checkpoint.with_suffix(".draft"))
+            state["progress"] = first, seen, time.monotonic() - started
+            torch.save(state, draft := checkpoint.with_suffix(".draft"))
             draft.replace(checkpoint)
             logged, saved = len(history), time.monotonic()
     write_weights(net, plan.weights, seen)
