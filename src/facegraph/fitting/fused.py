@@ -25,7 +25,7 @@ _PATCH_AXES = 32
 _FACES_FOR_PATCHES = 2000
 _IN_FACE_PENALTY, _SHARES = 100.0, (0.1, 0.25, 0.5, 1.0)
 _NEIGHBOURS, _CENTRINGS, _CROWDINGS = (10, 25), (0, 0.2, 0.4, 0.6), (0, 0.2, 0.35, 0.5, 0.65)
-_STRANGERS_SHARE, _RELATIVES_SHARE = 0.002, 0.02  # twice what may pass, as rarer shares rest on too few pairs
+_STRANGERS_SHARE, _RELATIVES_SHARE = 0.002, 0.008  # twice what may pass, as rarer shares rest on too few pairs
 _MARGIN = 2.0  # standard deviations of strangers' scores: what photos of one family, studio or camera gain
 _RUINS = ("pixelated", "two tones")
 
