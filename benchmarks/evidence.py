@@ -20,7 +20,7 @@ from facegraph.methods import METHOD_NAMES
 
 PASTED_PAIRS, COVERED_PAIRS = 240, 150
 
-Pair = tuple[Face, Face]
+type Pair = tuple[Face, Face]
 
 
 def true_pairs(photos: list[list[Path]]) -> list[Pair]:

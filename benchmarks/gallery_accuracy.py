@@ -20,7 +20,7 @@ from facegraph.methods.protocol import quality_of, template_of
 
 PHOTOS_A_PERSON = 3  # one to enrol, and up to two probes
 _SIZES = ((10, 100, 40), (250, 6, 700), (2000, 3, 700))  # people, galleries drawn, and strangers for each
-Faces = dict[str, list[Face | None]]
+type Faces = dict[str, list[Face | None]]
 
 
 def read_faces(people: Mapping[str, list[Path]]) -> Faces:

@@ -24,7 +24,7 @@ from facegraph.methods import search_method
 from facegraph.methods.protocol import quality_of, rough_score, template_of
 
 _PROBES = 100
-Pairs = list[tuple[Face, Face]]
+type Pairs = list[tuple[Face, Face]]
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from facegraph.methods.fused import load_fused
 from facegraph.methods.protocol import quality_of, rough_score
 
 _A_GROUP = 180
-Described = tuple[Floats, Array, Quality] | None  # the embedding, the template and the quality
+type Described = tuple[Floats, Array, Quality] | None  # the embedding, the template and the quality
 
 
 def describe(face: Face | None) -> Described:

@@ -15,7 +15,7 @@ from training.layers import DEVICE
 _KEPT_BATCHES = 400
 _BATCHES_A_REPEAT = 20  # repeats begin slowly, or the first examples would be learned by heart
 
-Source = Callable[[Generator], Iterator[tuple[Array, ...]]]
+type Source = Callable[[Generator], Iterator[tuple[Array, ...]]]
 
 
 class _Sources(IterableDataset):

@@ -104,7 +104,7 @@ def fit_meters(people: list[list[Face]], network: Network, swapped: int) -> tupl
     moves = []
     for turn, owner in in_turns:
         face, donor = portraits[owner][turn], portraits[stranger_to(owner, len(people), rng)][-1]
-        moves.append(Vectors(*map(np.subtract, with_each_part(face, donor, network), face.vectors)))
+        moves.append(Vectors(*map(np.subtract, with_each_part(face, donor, network), face.vectors, strict=True)))
 
     def without(fold: int | None) -> CueMeter:
         kept = [own for owner, own in enumerate(portraits) if owner % FOLDS != fold]

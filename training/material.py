@@ -62,11 +62,11 @@ class Material:
     families: Views
     bank: Views
 
-    def changed(self, change: Callable[[Views], Views]) -> "Material":
+    def changed(self, change: Callable[[Views], Views]) -> Material:
         fields = {name: change(views) for name, views in vars(self).items() if name != "groups"}
         return Material(**fields, groups={name: change(views) for name, views in self.groups.items()})
 
-    def described(self, describe: Callable[[Face], Any]) -> "Material":
+    def described(self, describe: Callable[[Face], Any]) -> Material:
         """With what `describe` makes of each face in its place, and the face's measured quality."""
 
         def one(faces: FaceSet) -> FaceSet:
@@ -75,7 +75,7 @@ class Material:
 
         return self.changed(lambda views: {name: one(faces) for name, faces in views.items()})
 
-    def without_bank(self) -> "Material":
+    def without_bank(self) -> Material:
         return replace(self, bank={})
 
 

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -25,9 +24,8 @@ _ADAM_SHARE = 0.15  # of Muon's rate
 _DECAY = 0.04
 _SAMPLES = "samples"
 
-Losses = dict[str, Tensor]
-Net = TypeVar("Net", bound=nn.Module)
-Lesson = Callable[[Net, list[Tensor]], Losses]
+type Losses = dict[str, Tensor]
+type Lesson[Net: nn.Module] = Callable[[Net, list[Tensor]], Losses]
 
 
 @dataclass(frozen=True)
@@ -111,7 +109,9 @@ def write_weights(net: nn.Module, path: Path, samples: int) -> None:
     draft.replace(path)
 
 
-def _learners(net: Net, losses_of: Lesson[Net], feeds: list[Iterator[list[Tensor]]]) -> Iterator[tuple[Net, Losses]]:
+def _learners[Net: nn.Module](
+    net: Net, losses_of: Lesson[Net], feeds: list[Iterator[list[Tensor]]]
+) -> Iterator[tuple[Net, Losses]]:
     """Copies of `net`, one a thread, each as soon as it has the gradients of a batch. None waits for another."""
 
     def learn(learner: Net, feed: Iterator[list[Tensor]]) -> Losses:
@@ -127,7 +127,7 @@ def _learners(net: Net, losses_of: Lesson[Net], feeds: list[Iterator[list[Tensor
             running[pool.submit(learn, *each)] = each
 
 
-def fit(net: Net, source: Source, losses_of: Lesson[Net], plan: Round) -> list[float]:
+def fit[Net: nn.Module](net: Net, source: Source, losses_of: Lesson[Net], plan: Round) -> list[float]:
     """Lower the sum of the losses, and return it for every step. `WORK` keeps what an interrupted round needs."""
     net.to(DEVICE, memory_format=torch.channels_last)
     optimiser, checkpoint = Optimiser(net), plan.work / f"{plan.weights.stem}.checkpoint.pt"

@@ -36,7 +36,7 @@ from training.labels import (
     yaw_of,
 )
 
-Photos = Iterator[tuple[Path, Pixels, Floats]]
+type Photos = Iterator[tuple[Path, Pixels, Floats]]
 
 DESCRIBED = ("fairface", "fiw", "utkface", "wiki", "celeba", "cfp", "wider", "masks")
 _SMALLEST_MARKED, _SMALLEST_DESCRIBED = 16, 30

@@ -41,7 +41,7 @@ class Truth(NamedTuple):
     trust: Floats
 
     @classmethod
-    def of(cls, faces: Floats) -> "Truth":
+    def of(cls, faces: Floats) -> Truth:
         size, marked = faces[:, SIZE], faces[:, TRUST] > 0
         centre = faces[:, CORNER] + size / 2
         usual = centre[:, None] + _USUAL_MARKS * size[:, None]
@@ -52,17 +52,17 @@ class Truth(NamedTuple):
     def widths(self) -> Floats:
         return np.sqrt(self.size.prod(1)).clip(1)
 
-    def moved(self, centre: complex, to: complex, turn: complex) -> "Truth":
+    def moved(self, centre: complex, to: complex, turn: complex) -> Truth:
         return self._replace(
             centre=(self.centre - centre) * turn + to,
             marks=(self.marks - centre) * turn + to,
             size=self.size * abs(turn),
         )
 
-    def mirrored(self, side: int) -> "Truth":
+    def mirrored(self, side: int) -> Truth:
         return self._replace(centre=side - self.centre.conj(), marks=side - self.marks.conj()[:, MIRRORED])
 
-    def take(self, rows: Array) -> "Truth":
+    def take(self, rows: Array) -> Truth:
         return Truth(*(values[rows] for values in self))
 
 

@@ -1,6 +1,6 @@
 """Altered faces that test whether evidence is true: a stranger's part pasted in, or a fifth of the face covered."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ from facegraph.faces.cutout import Cutout
 from facegraph.faces.face import Face
 from facegraph.images.operations import invert_affine
 
-Seam: TypeAlias = Literal["hard", "feathered", "seamless"]
+type Seam = Literal["hard", "feathered", "seamless"]
 
 _INNER, _MARGIN = 128, 0.25
 _CANVAS = square_layout(round(_INNER * (1 + 2 * _MARGIN)), _MARGIN)

@@ -135,7 +135,7 @@ def test_any_steps_are_undone_exactly(archive):
         before = standing(archive)
         try:
             states.append((call(*arguments, **options).id, before))
-        except (InvalidInputError, NotInGalleryError):
+        except InvalidInputError, NotInGalleryError:
             assert standing(archive) == before
     assert len(states) > 40
     for step, before in reversed(states):

@@ -1,13 +1,13 @@
 """Names for the array types that pass between modules."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
+type Array = NDArray[Any]
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Bools = NDArray[np.bool_]
 # Height x width x 3 RGB bytes. OpenCV's stubs do not keep the dtype, hence Any.
-Pixels: TypeAlias = NDArray[Any]
+type Pixels = NDArray[Any]

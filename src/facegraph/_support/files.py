@@ -7,13 +7,13 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
 from facegraph._support.databases import is_database
 from facegraph._support.home import cache_folder
 from facegraph.errors import InvalidInputError
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 def file_hash(file: PathLike | IO[bytes]) -> str:

@@ -3,24 +3,22 @@
 import contextlib
 import importlib
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, free of the GIL, and keep the machine code for later processes where a disk allows."""
     return _compile(function, False)
 
 
-def summing_kernel(function: Function) -> Function:
+def summing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A `kernel` whose sums may be reordered, which lets them use vector instructions."""
     return _compile(function, {"reassoc", "contract"})
 
 
-def _compile(function: Function, fastmath: bool | set[str]) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, fastmath: bool | set[str]) -> Function:
     options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
     try:
         compiled = numba.njit(cache=True, **options)(function)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _FORMATS = ("png", "svg", "pdf")
 
 
-def new_figure(width: float = 6.0, height: float = 4.5) -> "Figure":
+def new_figure(width: float = 6.0, height: float = 4.5) -> Figure:
     """An empty figure of that many inches."""
     with needs_extra("plots", "Drawing a plot"):
         from matplotlib.figure import Figure
@@ -31,7 +31,7 @@ def check_plot_path(path: PathLike, force: bool = False) -> None:
     new_figure()
 
 
-def save_figure(figure: "Figure", path: PathLike, force: bool = False) -> None:
+def save_figure(figure: Figure, path: PathLike, force: bool = False) -> None:
     """Write the figure in the format that the name's ending says. Only `force` replaces a user's own file."""
     check_plot_path(path, force)
     picture = io.BytesIO()

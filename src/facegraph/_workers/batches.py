@@ -3,20 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 from facegraph._workers.cluster import map_on_cluster
 from facegraph._workers.processes import map_in_processes, may_start_workers
 from facegraph._workers.threads import Stages, chunks_of, cores, map_chunk, map_ordered
 
-File = TypeVar("File", bound=Path | None)
-Result = TypeVar("Result")
-
 LONG_BATCH = 600  # fewer photos are done as soon by threads, which need not load the networks again
 _MOST_AT_ONCE = 24
 
 
-def map_photos(
+def map_photos[File: Path | None, Result](
     work: Callable[[File], Result], photos: Iterable[File], count: int, scheduler: str | None = None
 ) -> Iterator[Result]:
     """Like `map`, for `count` files and work that another process can import. `scheduler` is a Dask cluster's address.

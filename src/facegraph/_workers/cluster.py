@@ -2,13 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from facegraph._workers.threads import chunks_of, map_chunk
 from facegraph.errors import InvalidInputError, needs_extra
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _PHOTOS_A_TASK = 8  # a task costs the scheduler about as much as a small photo costs a worker
 _TASKS_A_THREAD = 3
@@ -16,7 +13,9 @@ _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 120
 
 
-def map_on_cluster(work: Callable[[Item], Result], items: Iterable[Item], address: str) -> Iterator[Result]:
+def map_on_cluster[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], address: str
+) -> Iterator[Result]:
     """Like `map_ordered`, on the workers of the scheduler at `address`. Dask redoes a lost worker's tasks."""
     with needs_extra("dask", "--scheduler"):
         import distributed

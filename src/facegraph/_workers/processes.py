@@ -14,14 +14,11 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from facegraph._workers.own_process import tune_own_process
 from facegraph._workers.threads import chunks_of, map_chunk, map_ordered
 from facegraph.errors import FaceGraphError
-
-File = TypeVar("File", bound=Path | None)
-Result = TypeVar("Result")
 
 _MOST_WORKERS = 16  # each holds the networks, and the parent cannot keep up with more
 _PHOTOS_A_TASK = 8
@@ -30,7 +27,9 @@ _WORKER = (
 )
 
 
-def map_in_processes(work: Callable[[File], Result], photos: Iterable[File]) -> Iterator[Result]:
+def map_in_processes[File: Path | None, Result](
+    work: Callable[[File], Result], photos: Iterable[File]
+) -> Iterator[Result]:
     """Like `map_ordered`. A worker's warnings are raised again here, where the program's own filters apply."""
     workers: dict[int, _Worker] = {}
 
@@ -72,7 +71,7 @@ def may_start_workers() -> bool:
     return os.name == "posix" and is_python and multiprocessing.parent_process() is None
 
 
-def _stays_here(chunk: list[File]) -> bool:
+def _stays_here[File: Path | None](chunk: list[File]) -> bool:
     """None stands for a photo that is known already. A name like /dev/stdin means another file in another process."""
     files = [str(file) for file in chunk if file is not None]
     return not files or any(file.startswith(("/dev/fd/", "/dev/stdin", "/proc/self/")) for file in files)
@@ -92,7 +91,7 @@ class _Worker:
                 start_new_session=True,  # Ctrl-C is the parent's to handle
             )
 
-    def run(self, work: Callable[[File], Result], chunk: list[File]) -> list[Result]:
+    def run[File, Result](self, work: Callable[[File], Result], chunk: list[File]) -> list[Result]:
         try:
             self._pipe.send((work, chunk))
             reply: tuple[list[Result] | Exception, list[Warning]] = self._pipe.recv()

@@ -5,10 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Generic, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from typing import Any
 
 
 def cores() -> int:
@@ -16,9 +13,9 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_ordered(
+def map_ordered[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], most_threads: int | None = None, ahead: int = 8
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Like `map`, on every core. Only `ahead` items a thread are in flight, so memory stays flat."""
     workers = min(cores(), most_threads or cores())
     if workers == 1:
@@ -37,12 +34,12 @@ def map_ordered(
         pool.shutdown(cancel_futures=True)
 
 
-def chunks_of(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def chunks_of[Item](items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     remaining = iter(items)
     return iter(lambda: list(itertools.islice(remaining, size)), [])
 
 
-class Stages(Generic[Result]):
+class Stages[Result]:
     """Work in steps, each of which takes what the one before gave.
 
     A chunk goes through one step before the next, so that each step's code and weights stay in the processor's cache.
@@ -55,7 +52,7 @@ class Stages(Generic[Result]):
         return map_chunk(self, [item])[0]
 
 
-def map_chunk(work: Callable[[Item], Result], chunk: list[Item]) -> list[Result]:
+def map_chunk[Item, Result](work: Callable[[Item], Result], chunk: list[Item]) -> list[Result]:
     """One task for a thread or another process."""
     values: list[Any] = chunk
     for step in work.steps if isinstance(work, Stages) else [work]:

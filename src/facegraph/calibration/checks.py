@@ -49,7 +49,7 @@ def check_rate_on(stated: Floats, rate: float) -> RateCheck:
     return RateCheck(rate, len(stated), int((stated <= rate).sum()))
 
 
-def draw_rates(axes: "Axes", curves: Mapping[str, Floats], lowest: float, styles: Sequence[str] = ()) -> None:
+def draw_rates(axes: Axes, curves: Mapping[str, Floats], lowest: float, styles: Sequence[str] = ()) -> None:
     """One curve for each set of strangers' stated rates, as far as a few errors are expected."""
     span = np.array([lowest, 0.1])
     axes.fill_between(span, TOLERATED * span, 1, color="#E66100", alpha=0.08, linewidth=0)

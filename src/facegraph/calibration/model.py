@@ -193,7 +193,7 @@ class Calibration:
         write_output(path, self.to_json(), force=force or _holds_calibration(path))
 
     @classmethod
-    def load(cls, path: PathLike) -> "Calibration":
+    def load(cls, path: PathLike) -> Calibration:
         """Read what `save` wrote, in this or an earlier facegraph. Raises ModelError for any other file."""
         try:
             with Path(path).open("rb") as file:

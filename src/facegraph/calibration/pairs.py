@@ -16,10 +16,10 @@ class ScoredPairs(NamedTuple):
     quality_a: Floats
     quality_b: Floats
 
-    def take(self, rows: Array) -> "ScoredPairs":
+    def take(self, rows: Array) -> ScoredPairs:
         return ScoredPairs(*(column[rows] for column in self))
 
-    def recognisable(self) -> "ScoredPairs":
+    def recognisable(self) -> ScoredPairs:
         """The pairs that can get a verdict at all."""
         return self.take(are_recognisable(self.quality_a) & are_recognisable(self.quality_b))
 

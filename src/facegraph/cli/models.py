@@ -147,7 +147,7 @@ def calibrate(
     raise typer.Exit(ERROR if report.unreadable else 0)
 
 
-def _next_steps(model: "Model") -> None:
+def _next_steps(model: Model) -> None:
     if not model.ready:
         notice(
             f"{model.name} gives no verdicts until it has its own bank and rates. Put about 100 people's photos in",

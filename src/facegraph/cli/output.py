@@ -5,9 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from typing import Any, TextIO, TypeVar
-
-Item = TypeVar("Item")
+from typing import Any, TextIO
 
 ERROR = 2
 _PIPE_CLOSED = 141  # what a shell reports for SIGPIPE
@@ -28,7 +26,7 @@ def notice(*lines: str) -> None:
     _write(sys.stderr, lines)
 
 
-def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+def progress[Item](items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
     """Pass items through, with a progress bar where stderr is a terminal."""
     if not sys.stderr.isatty():
         yield from items

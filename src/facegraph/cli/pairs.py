@@ -83,7 +83,7 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _in_words(row: "PairRow") -> str:
+def _in_words(row: PairRow) -> str:
     from facegraph.comparison import rate_in_words
 
     a, b = (

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -18,8 +18,8 @@ from facegraph.images.folders import Scan
 from facegraph.methods.protocol import Method, Template, quality_of, template_of
 
 # A saved template is bytes, so it is among these.
-FaceSource: TypeAlias = ImageSource | Face
-Photos: TypeAlias = FaceSource | Iterable[FaceSource]
+type FaceSource = ImageSource | Face
+type Photos = FaceSource | Iterable[FaceSource]
 
 
 class Listing(NamedTuple):
@@ -51,7 +51,7 @@ class ComparedFace:
     picture: ImageSource | None = field(default=None, repr=False)  # for reports, if no path leads to it
 
     @classmethod
-    def of(cls, face: Face, name: str, method: Method, source: FaceSource) -> "ComparedFace":
+    def of(cls, face: Face, name: str, method: Method, source: FaceSource) -> ComparedFace:
         picture = source.getvalue() if isinstance(source, io.BytesIO) else source
         kept = None if isinstance(picture, Face | io.IOBase) else picture  # an open file may be closed by then
         return cls(face, name, quality_of(face, method), template_of(face, method), picture=kept)

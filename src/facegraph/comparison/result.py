@@ -113,7 +113,7 @@ class Comparison:
 
     # The evidence modules are imported when asked for, so that a plain comparison pays nothing for them.
     @cached_property
-    def evidence(self) -> "Evidence":
+    def evidence(self) -> Evidence:
         """Where `face_a` and `face_b` agree: a map, a value for each part, and matching points."""
         from facegraph.evidence import distributions_of, find_evidence
 
@@ -121,7 +121,7 @@ class Comparison:
         (a, first), (b, second) = _shown(self.faces_a), _shown(self.faces_b)
         return find_evidence(a, b, self.scorer, (first.quality, second.quality), distributions)
 
-    def from_search(self, name: str, searched: int, false_match_rate: float, rate_is_bound: bool) -> "Comparison":
+    def from_search(self, name: str, searched: int, false_match_rate: float, rate_is_bound: bool) -> Comparison:
         """This comparison as one of a search's `searched`, worded with the candidate's name and the search's rate."""
         return replace(
             self, candidate=name, searched=searched, false_match_rate=false_match_rate, rate_is_bound=rate_is_bound
@@ -167,7 +167,7 @@ class Comparison:
             "notices": list(self.notices),
         }
 
-    def _report(self, notes: str) -> "Report":
+    def _report(self, notes: str) -> Report:
         from facegraph.evidence.drawing import Report, ReportedFace
 
         sides = [

@@ -45,7 +45,7 @@ class Encoder:
     thresholds: Floats
 
     @classmethod
-    def fit(cls, crops: Sequence[Array]) -> "Encoder":
+    def fit(cls, crops: Sequence[Array]) -> Encoder:
         """Split at the median of the main direction, again and again, so that all codes are equally common."""
         if len(crops) == 0:
             raise InvalidInputError("LE's encoder needs at least one crop to learn from.")
@@ -85,7 +85,7 @@ class LearnedDescriptor:
     axes: Floats
 
     @classmethod
-    def fit(cls, crops: Sequence[Array], grid: PatchGrid = PAPER_GRID, dimensions: int = 96) -> "LearnedDescriptor":
+    def fit(cls, crops: Sequence[Array], grid: PatchGrid = PAPER_GRID, dimensions: int = 96) -> LearnedDescriptor:
         """Learn from a few hundred aligned crops. No labels are needed."""
         encoder = Encoder.fit(crops)
         histograms = np.array([encoder.histograms(crop, grid) for crop in crops])

@@ -34,7 +34,7 @@ class Multiscale:
     axes: Floats
 
     @classmethod
-    def fit(cls, crops: Sequence[Array], dimensions: int = 48) -> "Multiscale":
+    def fit(cls, crops: Sequence[Array], dimensions: int = 48) -> Multiscale:
         """Learn from a few thousand of the paper's crops. No labels are needed."""
         parts = [np.array(part) for part in zip(*map(descriptor_parts, crops), strict=True)]
         # Each kind of descriptor gets the same total variance.

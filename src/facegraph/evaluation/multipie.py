@@ -23,7 +23,7 @@ class MultiPie:
     subjects: dict[int, list[Path]]
 
     @classmethod
-    def read(cls, folder: Path, cameras: Collection[str] = ()) -> "MultiPie":
+    def read(cls, folder: Path, cameras: Collection[str] = ()) -> MultiPie:
         """The multi-view photos anywhere under `folder`, from all cameras or from those named, such as 05_1."""
         if not folder.is_dir():
             raise InvalidInputError(f"{folder}: is no folder. Check the path.")

@@ -88,7 +88,7 @@ class Trial:
     usable: IndexedPairs
 
     @classmethod
-    def of(cls, pairs: Sequence[LabelledPair], with_faces: Iterable[Path]) -> "Trial":
+    def of(cls, pairs: Sequence[LabelledPair], with_faces: Iterable[Path]) -> Trial:
         same, fold = np.array([pair.same for pair in pairs]), np.array([pair.fold for pair in pairs])
         place = {photo: index for index, photo in enumerate(with_faces)}
         a, b = np.array([(place.get(pair.a, -1), place.get(pair.b, -1)) for pair in pairs]).T

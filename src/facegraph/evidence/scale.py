@@ -57,7 +57,7 @@ class Scale:
             return self.norms[method.key].standardised(values)
         values -= smoothed(on_grid(method.evidence(a, a), a, a) + on_grid(method.evidence(b, b), b, b)) / 2
         spread = values[ON_FACE].std() + 1e-4 * abs(agreement.values).max() + 1e-30
-        return Norm(values[ON_FACE].mean(), spread).standardised(values)
+        return Norm(np.array(values[ON_FACE].mean()), np.array(spread)).standardised(values)
 
     def blended_map(self, method_map: Floats, cues: Cues) -> Floats:
         """Each part's odds reach over its own cells, and fade into their mean over the rest of the face."""

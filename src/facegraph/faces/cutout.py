@@ -25,7 +25,7 @@ class Cutout:
     bounds: tuple[float, float, float, float]
 
     @classmethod
-    def around(cls, photo: Photo, landmarks: Floats, detail: int = _DETAIL) -> "Cutout":
+    def around(cls, photo: Photo, landmarks: Floats, detail: int = _DETAIL) -> Cutout:
         to_photo = invert_affine(STANDARD.fit(landmarks))
         side = STANDARD.size[0] * zoom_of(to_photo)
         centre = transform(to_photo, np.array(STANDARD.size) * (0.5, 0.45)).tolist()

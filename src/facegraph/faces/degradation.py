@@ -10,7 +10,7 @@ from facegraph.faces.choice import central_face
 from facegraph.faces.face import Face
 from facegraph.images.operations import blur, invert_affine, polygon_mask, resize, shrink, to_grey
 
-Degradation = Callable[[Pixels, Face, np.random.Generator], Pixels]
+type Degradation = Callable[[Pixels, Face, np.random.Generator], Pixels]
 
 _MASK_COLOURS = np.array([(150, 195, 225), (235, 235, 235), (30, 30, 32), (130, 185, 175), (120, 120, 125)])
 

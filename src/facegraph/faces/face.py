@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,6 @@ from facegraph.faces.alignment import FRAMINGS, STANDARD, Layout
 from facegraph.faces.cutout import Cutout
 from facegraph.faces.levels import levelled
 from facegraph.models.network import Features, Network, active_network
-
-Value = TypeVar("Value")
 
 
 class Box(NamedTuple):
@@ -49,7 +47,7 @@ class Face:
             return self.cached("crop", lambda _: self.cutout.view(layout.fit(self.landmarks), layout.size))
         return self.cutout.view(layout.fit(self.landmarks), layout.size)
 
-    def cached(self, key: str, compute: Callable[["Face"], Value]) -> Value:
+    def cached[Value](self, key: str, compute: Callable[[Face], Value]) -> Value:
         """`compute(self)`, run only the first time that `key` is asked for."""
         if key not in self._computed:
             self._computed[key] = compute(self)

@@ -46,7 +46,7 @@ def with_templates(method: Fused, views: Views) -> Views:
 
     result = {}
     for name, faces in views.items():
-        templates, qualities = zip(*map(described, faces.values, faces.quality), strict=True)
+        templates, qualities = zip(*map(described, faces.values, faces.quality, strict=True), strict=True)
         result[name] = replace(faces, values=templates, quality=np.array(qualities))
     return result
 

@@ -149,7 +149,7 @@ def _needed(levels: Floats, rates: Floats, floor: float) -> Floats:
 
 def _rising(values: Floats) -> Floats:
     """Strictly rising, also where scores are whole numbers and quantiles tie."""
-    rising: Floats = np.maximum.accumulate(values) + np.arange(len(values)) * 1e-6 * max(abs(values).max(), 1)
+    rising: Floats = np.maximum.accumulate(values) + np.arange(len(values)) * 1e-6 * abs(values).max(initial=1)
     return rising
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from facegraph._support.files import PathLike, file_hash
 from facegraph._workers.batches import map_photos
@@ -26,9 +26,7 @@ from facegraph.methods import get_method, search_method
 from facegraph.methods.films import appearances
 from facegraph.methods.protocol import Method, SearchMethod, Template, quality_of, template_of
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Paths = PathLike | Iterable[PathLike]
+type Paths = PathLike | Iterable[PathLike]
 
 _MOST_VIEWS = 3  # of one appearance in a film
 _GROUP_SIZE = 128
@@ -47,10 +45,10 @@ class Sighting(NamedTuple):
         return Place(self.faces[0].page, self.faces[0].box, self.time, self.end)
 
 
-Probes = list[Sighting] | UnreadableImageError
+type Probes = list[Sighting] | UnreadableImageError
 
 
-class Seen(NamedTuple, Generic[Item]):
+class Seen[Item](NamedTuple):
     """A picture's faces, largest first or in a film by time, with its size and its file's hash where it has them."""
 
     faces: list[Item]
@@ -77,7 +75,7 @@ def method_with_key(key: str) -> SearchMethod:
     return method
 
 
-def sightings_in(photo: ImageSource | Face, keep: Callable[[Sighting], Item]) -> Seen[Item]:
+def sightings_in[Item](photo: ImageSource | Face, keep: Callable[[Sighting], Item]) -> Seen[Item]:
     """What `keep` makes of each face. A film's are passed to it as they come, so that their crops can go."""
     if isinstance(photo, Face):
         return Seen([keep(Sighting([photo]))], None, photo.sha256)
@@ -125,7 +123,7 @@ def record_of(sighting: Sighting, method: SearchMethod, small: bool) -> Record:
     return Record(1, sighting.place, pack_crop(sighting.faces[0], small), description)
 
 
-def spread(
+def spread[Result, Item](
     work: Callable[[Any], Result], jobs: Iterable[tuple[Item, Any]], count: int, scheduler: str | None
 ) -> Iterator[tuple[Item, Result]]:
     """Run `work` on the photos of `count` jobs, here or on a Dask cluster. Results come beside their jobs, in order."""
@@ -135,7 +133,7 @@ def spread(
         yield job, result
 
 
-def in_groups(items: Iterable[Item]) -> Iterator[list[Item]]:
+def in_groups[Item](items: Iterable[Item]) -> Iterator[list[Item]]:
     """Gather up to half a second's items: a transaction for each would take longer than a small photo does."""
     group, started = [], time.monotonic()
     for item in items:
@@ -180,7 +178,7 @@ def digest_of(file: PathLike) -> bytes | None:
     """The SHA-256 of a file's content, or None if it cannot be read: decoding it will then say why."""
     try:
         return bytes.fromhex(file_hash(file)) if Path(file).is_file() else None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

@@ -33,7 +33,7 @@ def field_clique(
 
     The whole of `a` may move `shift` pixels each way, and each block `slack` pixels more.
     """
-    height, width = map(max, checked_directions(a).shape, checked_directions(b).shape, (1, 1))
+    height, width = map(max, checked_directions(a).shape, checked_directions(b).shape, (1, 1), strict=True)
     if shift < 0 or slack < 0:
         raise InvalidInputError(f"shift and slack must be 0 or more, not {shift} and {slack}.")
     grid = (-(-height // BLOCK), -(-width // BLOCK))
@@ -131,7 +131,7 @@ def _joining_order(grid: tuple[int, int], margin: int) -> Ints:
     y, x = np.indices((grid[0] * BLOCK, grid[1] * BLOCK)).reshape(2, -1)
     from_middle = np.hypot(x % BLOCK - (BLOCK - 1) / 2, y % BLOCK - (BLOCK - 1) / 2)
     table = np.column_stack([x + margin, y + margin, y // BLOCK * grid[1] + x // BLOCK])
-    return table[np.argsort(from_middle, kind="stable")].astype(np.int32)
+    return np.array(table[np.argsort(from_middle, kind="stable")], np.int32)
 
 
 @kernel

@@ -50,7 +50,7 @@ class Clique:
     def __len__(self) -> int:
         return len(self.a)
 
-    def swapped(self) -> "Clique":
+    def swapped(self) -> Clique:
         return Clique(self.b, self.a)
 
 

@@ -9,9 +9,9 @@ from facegraph._support.arrays import Bools, Floats, Ints
 from facegraph._support.jit import summing_kernel
 
 # Given every node's group and E x 2 pairs of groups, how unlike each pair is.
-MergeCost = Callable[[Ints, Ints], Floats]
+type MergeCost = Callable[[Ints, Ints], Floats]
 # Given pairs of groups that are about to merge, cheapest first, which of them may.
-Confirm = Callable[[Ints], Bools]
+type Confirm = Callable[[Ints], Bools]
 
 _DWARFS = 32
 

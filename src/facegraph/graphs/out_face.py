@@ -52,7 +52,7 @@ class OutFaceNetwork:
             raise InvalidInputError("The graphs do not fit the bank")
 
     @classmethod
-    def build(cls, bank: Floats, k: int = 40, z: float = OUT_FACE_Z) -> "OutFaceNetwork":
+    def build(cls, bank: Floats, k: int = 40, z: float = OUT_FACE_Z) -> OutFaceNetwork:
         """Equation 11 at each location, over the training faces' patch maps."""
         series_terms(z)
         bank = np.asarray(bank)

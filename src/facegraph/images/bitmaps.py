@@ -36,7 +36,7 @@ def open_bitmap(file: IO[bytes], kind: Format, name: str) -> Image.Image:
 def png_pixels(data: bytes, name: str) -> Pixels:
     try:
         return _png_pixels(data, name)
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         return _png_pixels(png.without_metadata(data), name)
 
 

@@ -1,7 +1,5 @@
 """EXIF's eight orientations: between a picture as it is stored and as it is shown."""
 
-from typing import TypeAlias
-
 import numpy as np
 from PIL import ExifTags, Image
 
@@ -9,7 +7,7 @@ from facegraph._support.arrays import Pixels
 from facegraph.images import kernels
 
 # Left, top, width and height.
-Rectangle: TypeAlias = tuple[float, float, float, float]
+type Rectangle = tuple[float, float, float, float]
 
 # To show a picture, swap its axes, then mirror it left to right, then top to bottom.
 _SWAPPED, _MIRRORED, _FLIPPED = (5, 6, 7, 8), (2, 3, 6, 7), (3, 4, 7, 8)

@@ -27,7 +27,7 @@ class Photo:
     _copies: list[Pixels] = field(default_factory=list, repr=False)
 
     @classmethod
-    def of_pixels(cls, name: str, pixels: Pixels, page: int = 1, sha256: str | None = None) -> "Photo":
+    def of_pixels(cls, name: str, pixels: Pixels, page: int = 1, sha256: str | None = None) -> Photo:
         return cls(name, (pixels.shape[1], pixels.shape[0]), lambda _: pixels, page, sha256)
 
     @property

@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image
@@ -23,7 +23,7 @@ from facegraph.images.jpeg import JpegFile
 from facegraph.images.limits import check_size, explained
 from facegraph.images.photo import Photo
 
-ImageSource: TypeAlias = PathLike | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Array
+type ImageSource = PathLike | bytes | bytearray | memoryview | IO[bytes] | Image.Image | Array
 
 
 def name_of(source: ImageSource) -> str:

@@ -11,7 +11,7 @@ DEFAULT_METHOD = "fused"
 METHOD_NAMES = (DEFAULT_METHOD, "patches", "cliques")
 
 
-def get_method(method: "str | Method" = DEFAULT_METHOD) -> "Method":
+def get_method(method: str | Method = DEFAULT_METHOD) -> Method:
     """The method of that name, ready for use. A method object is returned as it is."""
     match method.lower() if isinstance(method, str) else method:
         case "fused":
@@ -29,7 +29,7 @@ def get_method(method: "str | Method" = DEFAULT_METHOD) -> "Method":
     return method
 
 
-def search_method() -> "SearchMethod":
+def search_method() -> SearchMethod:
     """The default method, on the descriptor that is in use."""
     from facegraph.methods.fused import load_fused
 

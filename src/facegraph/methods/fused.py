@@ -68,7 +68,7 @@ class FusedNumbers:
         write_fitted(model.folder / NUMBERS_FILE, model.key, self.arrays())
 
     @classmethod
-    def load(cls, model: Model) -> "FusedNumbers":
+    def load(cls, model: Model) -> FusedNumbers:
         remedy = f"Run `facegraph calibrate FOLDER --model {model.name}` on a folder of people."
         if not model.ready:
             raise ModelError(f"{model.name} has no bank or calibration yet, so it gives no verdicts. {remedy}")

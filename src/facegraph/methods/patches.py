@@ -133,7 +133,7 @@ class Patches:
         np.savez(path, allow_pickle=False, **arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "Patches":
+    def load(cls, path: Path) -> Patches:
         with np.load(path) as stored:
             arrays = {name: stored[name].astype(np.float64 if name == "weights" else np.float32) for name in stored}
         for name in _IN_BYTES:

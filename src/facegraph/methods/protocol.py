@@ -1,7 +1,7 @@
 """What every method offers. Galleries, calibration, the command line and the web page know only this."""
 
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias, TypeGuard
+from typing import Protocol, TypeGuard
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from facegraph.faces.face import Face
 from facegraph.faces.quality import Quality, measured_quality
 
 # One plain array, of the same shape and type for every face, so that any method's can be stored the same way.
-Template: TypeAlias = Array
+type Template = Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,7 +72,7 @@ def score_sets(
     if not can_search(method) or len(templates_a) == len(templates_b) == 1:
         weights = [_weights(each, _repeats(templates)) for each, (templates, _) in zip(flaws, sides, strict=True)]
         score = weights[0] @ np.array([[method.score(a, b) for b in templates_b] for a in templates_a]) @ weights[1]
-        quality_a, quality_b = map(_mean_quality, flaws, weights)
+        quality_a, quality_b = map(_mean_quality, flaws, weights, strict=True)
         return SetScore(float(score), quality_a, quality_b, weights[0], weights[1])
     positions = [np.array([method.position(template) for template in templates]) for templates, _ in sides]
     one, other = (pool(*side, calibration) for side in zip(positions, flaws, strict=True))

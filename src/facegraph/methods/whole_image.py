@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from facegraph.graphs.cliques import PAPER_TOLERANCES, Clique, Tolerances
 from facegraph.images import ImageSource, name_of, read_image
 from facegraph.images.operations import cell_means, invert_affine, polygon_mask, resize, to_grey
 
-Search: TypeAlias = Callable[[Array, Array], Clique]
-Background: TypeAlias = Literal["keep", "auto"] | ImageSource
+type Search = Callable[[Array, Array], Clique]
+type Background = Literal["keep", "auto"] | ImageSource
 
 WIDTH = 100
 _MOST_HEIGHT = 20 * WIDTH

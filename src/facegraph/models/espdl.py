@@ -47,11 +47,11 @@ def read_espdl(data: bytes) -> Graph:
     return Graph(nodes, {tensor.text(6): _weights(tensor) for tensor in graph.tables(2)})
 
 
-def _integers(attribute: "_Table") -> list[int]:
+def _integers(attribute: _Table) -> list[int]:
     return attribute.array(11, "<i8").tolist() or [attribute.scalar(5, "<q")]
 
 
-def _weights(tensor: "_Table") -> Floats:
+def _weights(tensor: _Table) -> Floats:
     """Weights are stored as integers, with one power of two for the whole tensor."""
     shape = tensor.array(0, "<i8").tolist()
     integers = tensor.array(8, "u1", width=16).view(_INTEGER_TYPES[tensor.scalar(1, "<i")])[: math.prod(shape)]
@@ -85,10 +85,10 @@ class _Table:
     def texts(self, field: int) -> list[str]:
         return [self._vector(at, "u1").tobytes().decode() for at in self._items(field)]
 
-    def table(self, field: int) -> "_Table":
+    def table(self, field: int) -> _Table:
         return _Table(self._data, self._follow(self._position(field)))
 
-    def tables(self, field: int) -> list["_Table"]:
+    def tables(self, field: int) -> list[_Table]:
         return [_Table(self._data, at) for at in self._items(field)]
 
     def _items(self, field: int) -> list[int]:

@@ -41,7 +41,7 @@ class Network:
         if count := len(mirrored):  # the mean evens out some of the network's own noise
             embeddings = (embeddings[:count] + embeddings[count:]) / 2
             maps = (maps[:count] + maps[count:, ..., ::-1]) / 2
-        return list(map(Features, embeddings, np.ascontiguousarray(maps.transpose(0, 2, 3, 1))))
+        return list(map(Features, embeddings, np.ascontiguousarray(maps.transpose(0, 2, 3, 1)), strict=True))
 
     def fine_patches(self, crop: Pixels) -> Floats:
         """The map at twice the resolution, for evidence: rows x columns x channels."""

@@ -23,7 +23,7 @@ class Model(Manifest):
     """A network that facegraph can use: its `name`, its `kind`, its `source`, and whether it is `ready` or `active`."""
 
     @classmethod
-    def read(cls, folder: Path, name: str) -> "Model":
+    def read(cls, folder: Path, name: str) -> Model:
         return cls(folder, name, **json.loads((folder / MANIFEST).read_bytes()))
 
     @property
@@ -145,7 +145,7 @@ def _choice_file(kind: str) -> Path:
 def _chosen(kind: str) -> str:
     try:
         return _choice_file(kind).read_text("ascii", "replace").strip() or BUILT_IN_NAME
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return BUILT_IN_NAME
 
 

@@ -81,7 +81,7 @@ def _download(repository: str, revision: str | None, file: str | None, downloads
         entry = files[_pick(repository, list(files), file or (known and known.file))]
         check_size(f"{repository}/{entry.rfilename}", entry.size or 0)
         path = huggingface_hub.hf_hub_download(repository, entry.rfilename, revision=info.sha, local_dir=downloads)
-    except (ModelError, InvalidInputError):
+    except ModelError, InvalidInputError:
         raise
     except Exception as error:  # the client passes on its HTTP library's errors, which share no narrower base
         raise ModelError(

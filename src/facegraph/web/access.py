@@ -44,7 +44,7 @@ class Access:
     _tickets: set[str] = field(default_factory=set, init=False, repr=False)
 
     @classmethod
-    def for_address(cls, host: str, address: str) -> "Access":
+    def for_address(cls, host: str, address: str) -> Access:
         """The rules for a server that was asked for `host` and listens on the IP `address`."""
         token = os.environ.get("FACEGRAPH_TOKEN") or _new_token()
         if not _TOKEN.fullmatch(token):

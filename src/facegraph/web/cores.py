@@ -4,18 +4,16 @@ import asyncio
 import inspect
 from collections.abc import Awaitable, Callable
 from functools import partial, wraps
-from typing import Any, TypeVar
+from typing import Any
 
 import anyio.to_thread
 from fastapi import HTTPException, Request
-
-Result = TypeVar("Result")
 
 _CLIENT_LEFT = 499
 _REQUEST = inspect.Parameter("request", inspect.Parameter.KEYWORD_ONLY, annotation=Request)
 
 
-def on_a_core(route: Callable[..., Result]) -> Callable[..., Awaitable[Result]]:
+def on_a_core[Result](route: Callable[..., Result]) -> Callable[..., Awaitable[Result]]:
     """Queue a route for a free core. If its client leaves, it never starts, or ends at its next `check_cancelled`."""
 
     @wraps(route)

@@ -80,7 +80,7 @@ def one_shot(
 
 def _matcher(
     method: str, search: SearchName | None, keep_background: bool, attempts: int, cliques: int, seed: int
-) -> "Matcher":
+) -> Matcher:
     from facegraph.evaluation.identification import FaceMatcher, WholeImageMatcher
     from facegraph.graphs.clique_random import RandomSearch
     from facegraph.methods import get_method
@@ -99,7 +99,7 @@ def _matcher(
     return WholeImageMatcher(random, not keep_background, name)
 
 
-def _report(split: "Split", matcher: "Matcher", plot: Path | None, force: bool, as_json: bool) -> None:
+def _report(split: Split, matcher: Matcher, plot: Path | None, force: bool, as_json: bool) -> None:
     from facegraph._support.plots import check_plot_path
     from facegraph.evaluation.identification import identify_with
 

@@ -106,8 +106,8 @@ class Study:
 
     def run(
         self,
-        pairs: "Sequence[LabelledPair]",
-        find_face: "Callable[[Path], Face | None]",
+        pairs: Sequence[LabelledPair],
+        find_face: Callable[[Path], Face | None],
         refit: bool,
         default_bank: Callable[[], list[Path]] = list,
         data_set: str = "",

@@ -99,17 +99,17 @@ def _shows_photos(path: Path) -> bool:
         return bool(format_by_name(path.name) or format_of(file.read(HEAD_BYTES), path.name))
 
 
-def _rows(groups: list["Group"]) -> Iterator[list[object]]:
+def _rows(groups: list[Group]) -> Iterator[list[object]]:
     for group in groups:
         for file, face in group.places():
             yield [group.number, face.name, file, face.number, face.page, *face.box, face.id, face.name, face.suggested]
 
 
-def _standing(face: "StoredFace") -> str:
+def _standing(face: StoredFace) -> str:
     return f": {face.name}" if face.name else f": {face.suggested}?" if face.suggested else ""
 
 
-def _index_photos(gallery: "Gallery", photos: list[Path], exclude: list[str] | None, scheduler: str | None) -> bool:
+def _index_photos(gallery: Gallery, photos: list[Path], exclude: list[str] | None, scheduler: str | None) -> bool:
     """Whether every file could be read."""
     results = gallery.index(photos, exclude=exclude, scheduler=scheduler, on_notice=notice)
     errors = [f"error: {result.reason}" for result in results if result.reason is not None]
@@ -129,7 +129,7 @@ def _numbered_name(text: str) -> tuple[int, str]:
     return int(number), name
 
 
-def _enroll_groups(gallery: "Gallery", names: list[tuple[int, str]]) -> None:
+def _enroll_groups(gallery: Gallery, names: list[tuple[int, str]]) -> None:
     """Every number is checked before any group is named."""
     for group, name in [(gallery.group(number), name) for number, name in names]:
         results = gallery.enroll_indexed(name, group.faces)

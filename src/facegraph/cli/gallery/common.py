@@ -36,7 +36,7 @@ CSV, HTML = (".csv",), (".html", ".htm")
 BOX_COLUMNS = ("page", "left", "top", "width", "height")
 
 
-def open_gallery(path: Path | None, create: bool = False) -> "Gallery":
+def open_gallery(path: Path | None, create: bool = False) -> Gallery:
     from facegraph.gallery import Gallery
 
     return Gallery(path, create=create, progress=progress)
@@ -89,7 +89,7 @@ def _hash_of(path: str) -> str:
     return hashlib.sha256(os.fsencode(path)).hexdigest()
 
 
-def place_in_words(face: "StoredFace") -> str:
+def place_in_words(face: StoredFace) -> str:
     """Which face of its file it is, and its id."""
     return f"face {face.number}{span_in_words(face.time, face.end)}, id {face.id}"
 

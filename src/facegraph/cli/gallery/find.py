@@ -85,13 +85,13 @@ def find(
         notice("No indexed photo matches. --top 10 lists the nearest all the same.")
 
 
-def _row(hit: "Hit") -> list[object]:
+def _row(hit: Hit) -> list[object]:
     face = hit.photo
     figures, details = (getattr(hit, name) for name in _FIGURES), (getattr(face, name) for name in _DETAILS)
     return [hit.file, face.number, *figures, face.page, *face.box, *details]
 
 
-def _in_words(hit: "Hit") -> str:
+def _in_words(hit: Hit) -> str:
     why = f"confirmed as {hit.photo.name}" if hit.confirmed else f"score {hit.score:.3g}"
     remarks = ("" if hit.accepted else "; no match") + ("; moved, deleted or away" if hit.missing else "")
     return f"{hit.file}: {place_in_words(hit.photo)} ({why}{remarks})"

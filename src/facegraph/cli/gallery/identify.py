@@ -103,7 +103,7 @@ def identify(
     raise closed or typer.Exit(ERROR if failed else 0)
 
 
-def _enroll_folder(gallery: "Gallery", folder: Path, scheduler: str | None) -> bool:
+def _enroll_folder(gallery: Gallery, folder: Path, scheduler: str | None) -> bool:
     """Whether every file could be read."""
     from facegraph.gallery import Outcome, plan_enrolment
 
@@ -116,7 +116,7 @@ def _enroll_folder(gallery: "Gallery", folder: Path, scheduler: str | None) -> b
     return all_read
 
 
-def _print(photo: "IdentifiedPhoto", as_json: bool) -> None:
+def _print(photo: IdentifiedPhoto, as_json: bool) -> None:
     if not photo.faces:
         nothing = {"file": photo.file, **dict.fromkeys(("name", "face", "box", "landmarks"))}
         say_json({**nothing, "candidates": []}) if as_json else say(f"{photo.file}: no face")
@@ -128,7 +128,7 @@ def _print(photo: "IdentifiedPhoto", as_json: bool) -> None:
             say(f"{photo.file}: {f'face {number}{span}: ' if span or len(photo.faces) > 1 else ''}{_in_words(found)}")
 
 
-def _in_words(found: "Identification") -> str:
+def _in_words(found: Identification) -> str:
     if found.reason:
         return f"unknown. {found.reason}"
     if not found.candidates:
@@ -139,7 +139,7 @@ def _in_words(found: "Identification") -> str:
     return f"{found.name} ({best.chance_in_words})"
 
 
-def _rows(photo: "IdentifiedPhoto") -> list[list[object]]:
+def _rows(photo: IdentifiedPhoto) -> list[list[object]]:
     rows: list[list[object]] = []
     for number, found in enumerate(photo.faces, 1):
         best = [(each.name, each.score, each.false_match_rate, each.rate_is_bound) for each in found.candidates]
@@ -149,7 +149,7 @@ def _rows(photo: "IdentifiedPhoto") -> list[list[object]]:
     return rows or [[photo.file, *[None] * (len(_COLUMNS) - 4), photo.error or "no face", None, None]]
 
 
-def _draw(photo: "IdentifiedPhoto", annotated: OutputFolder | None, explained: OutputFolder | None) -> str | None:
+def _draw(photo: IdentifiedPhoto, annotated: OutputFolder | None, explained: OutputFolder | None) -> str | None:
     """Write the pictures that were asked for, and return why one could not be made."""
     for number, found in enumerate(photo.faces, 1):
         if explained and found.name is not None:

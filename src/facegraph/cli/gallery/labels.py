@@ -73,5 +73,5 @@ def undo(gallery: GalleryFile, as_json: AsJson = False) -> None:
     _report(step, f"Undid: {step.description}.", as_json)
 
 
-def _report(step: "Step", words: str, as_json: bool) -> None:
+def _report(step: Step, words: str, as_json: bool) -> None:
     say_json(step.to_dict()) if as_json else say(words)

@@ -62,7 +62,7 @@ def enroll(
     raise typer.Exit(ERROR if outcomes[Outcome.FAILED] or outcomes[Outcome.SKIPPED] == outcomes.total() else 0)
 
 
-def report_problems(result: "Enrolment") -> None:
+def report_problems(result: Enrolment) -> None:
     notice(*(f"warning: {text}" for text in result.notices))
     if result.reason is not None:
         notice(f"{'error' if result.outcome == 'failed' else 'skipped'}: {result.reason}")

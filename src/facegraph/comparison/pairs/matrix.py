@@ -47,7 +47,7 @@ class ScoreMatrix:
             rates[row] = self.calibration.false_match_rate(self.scores[row], quality, self.qualities[1])
         return np.where(np.isnan(self.scores), self.scores, rates)
 
-    def to_pandas(self) -> "pandas.DataFrame":
+    def to_pandas(self) -> pandas.DataFrame:
         """The scores, with the photos' names as index and columns. It needs pandas."""
         import pandas
 

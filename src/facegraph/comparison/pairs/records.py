@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from facegraph._support.arrays import Array
 from facegraph._support.progress import Progress
@@ -44,7 +44,7 @@ class FaceRecord(NamedTuple):
     thumbnail: Array | None = None
 
 
-_Found: TypeAlias = list[FaceRecord] | FaceGraphError
+type _Found = list[FaceRecord] | FaceGraphError
 
 
 def every_face(photos: Sequence[FaceSource], method: Method, progress: Progress) -> Iterator[_Found]:

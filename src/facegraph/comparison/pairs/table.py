@@ -66,7 +66,7 @@ class PairTable(Sequence[PairRow]):
     errors: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
 
-    def to_pandas(self) -> "pandas.DataFrame":
+    def to_pandas(self) -> pandas.DataFrame:
         """A row for each pair and a column for each field of `PairRow`. It needs pandas."""
         import pandas
 

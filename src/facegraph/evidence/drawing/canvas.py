@@ -5,8 +5,8 @@ from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
 
-Colour = tuple[int, ...]
-Point = tuple[float, float]
+type Colour = tuple[int, ...]
+type Point = tuple[float, float]
 
 INK, MUTED, FAINT, WHITE = (28, 32, 38), (90, 97, 107), (222, 225, 230), (255, 255, 255)
 MARKER = (255, 214, 0)

@@ -21,12 +21,12 @@ def stamp_of(file: Path) -> str:
     """The file's size and times, its sidecar's, and its inode. Empty if it cannot be reached."""
     try:
         status = file.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""
     try:
         beside = sidecar_of(file).stat()
         sidecar = f"{beside.st_size}:{beside.st_mtime_ns}:{beside.st_ctime_ns}"
-    except (OSError, ValueError):
+    except OSError, ValueError:
         sidecar = "-"
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {sidecar} {status.st_ino}"
 

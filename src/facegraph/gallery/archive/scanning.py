@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from facegraph._support.progress import Progress
 from facegraph.errors import FaceGraphError
@@ -13,8 +13,7 @@ from facegraph.gallery.archive.indexing import Change, IndexedPhoto
 from facegraph.gallery.storage.listings import newest_faces
 from facegraph.gallery.storage.store import Store
 
-Item = TypeVar("Item")
-Indexer = Callable[[Progress, Callable[[str], object]], Generator[IndexedPhoto, None, None]]
+type Indexer = Callable[[Progress, Callable[[str], object]], Generator[IndexedPhoto]]
 
 _LATEST = 24
 _SORTS_EVERY = 3.0  # seconds at least
@@ -114,7 +113,7 @@ class BackgroundScan:
         if away:
             self._note(f"Indexed photos that are not there, and are kept as away: {away:,}.")
 
-    def _counted(self, items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+    def _counted[Item](self, items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
         self._update(state="running", total=total or 0)
         return iter(items)
 

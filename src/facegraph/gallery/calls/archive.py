@@ -26,7 +26,7 @@ from facegraph.gallery.storage.photos import StoredPhoto, file_at, stored_photos
 from facegraph.gallery.storage.store import NotInGalleryError
 from facegraph.methods import search_method
 
-Notify = Callable[[str], object]
+type Notify = Callable[[str], object]
 
 
 class ArchiveCalls(GalleryBase):
@@ -70,7 +70,7 @@ class ArchiveCalls(GalleryBase):
         """Start `index` in the background. It groups and suggests as it goes, and can be paused."""
         roots = as_paths(photos)
 
-        def indexer(progress: Progress, on_notice: Notify) -> Generator[IndexedPhoto, None, None]:
+        def indexer(progress: Progress, on_notice: Notify) -> Generator[IndexedPhoto]:
             files = files_in(roots, exclude, on_notice, films=True)
             yield from index_photos(self._workspace, roots, files, False, None, progress)
 

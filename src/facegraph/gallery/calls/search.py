@@ -30,7 +30,7 @@ from facegraph.images import ImageSource, name_of
 from facegraph.methods import DEFAULT_METHOD
 from facegraph.methods.protocol import Method
 
-Probe = ImageSource | Face
+type Probe = ImageSource | Face
 
 
 class SearchCalls(GalleryBase):

@@ -3,7 +3,6 @@
 import difflib
 import re
 import unicodedata
-from typing import TypeAlias
 
 from facegraph.errors import InvalidInputError
 from facegraph.gallery.storage import people
@@ -11,7 +10,7 @@ from facegraph.gallery.storage.faces import is_id
 from facegraph.gallery.storage.store import NotInGalleryError, Store
 
 # A name, or the id of a person.
-Who: TypeAlias = str | int
+type Who = str | int
 
 MAX_LENGTH = 500
 _STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "æ": "ae", "œ": "oe", "_": " "})

@@ -150,7 +150,7 @@ def _verdict_on(files: Sequence[Path]) -> Verdict:
     for file in files[:: len(files) // _SAMPLE or 1][:_SAMPLE] if len(files) > 1 else ():
         try:
             faces.append(choose_face(file).face)
-        except (UnreadableImageError, NoFaceError, SeveralFacesError):
+        except UnreadableImageError, NoFaceError, SeveralFacesError:
             continue  # enrolling it reports the cause
     verdicts = [_leaning(a, b) for a, b in itertools.combinations(faces, 2)]
     same, different = verdicts.count(Verdict.SAME), verdicts.count(Verdict.DIFFERENT)

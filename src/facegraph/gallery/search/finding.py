@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from facegraph.gallery.storage.suggestions import NEAR_CERTAIN
 from facegraph.gallery.vectors.references import References
 from facegraph.gallery.workspace import Workspace
 
-Date: TypeAlias = datetime.date | str | int
+type Date = datetime.date | str | int
 
 _SLACK = 10  # how many times a rough score's rate may be that of the full score
 
@@ -51,7 +51,7 @@ class Period(NamedTuple):
     until: str | None
 
     @classmethod
-    def between(cls, since: Date | None, until: Date | None) -> "Period":
+    def between(cls, since: Date | None, until: Date | None) -> Period:
         period = cls(*(None if end is None else _iso(end) for end in (since, until)))
         if period.since and period.until and period.since[: len(period.until)] > period.until:
             raise InvalidInputError(f"The first date, {since}, is after the last, {until}. Swap them.")

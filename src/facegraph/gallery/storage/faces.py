@@ -223,7 +223,7 @@ def stored_views(store: Store, face: int, model: str) -> Views | None:
     try:
         [(qualities, templates, template_bytes)] = rows
         views = unpack_views(qualities, templates)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
     return views if len(templates) == len(views.templates) * template_bytes else None
 

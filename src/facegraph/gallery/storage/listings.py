@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from facegraph.errors import InvalidInputError
 from facegraph.gallery.storage.faces import StoredFace, is_id, stored_faces
@@ -10,13 +10,11 @@ from facegraph.gallery.storage.photos import StoredPhoto, stored_photos
 from facegraph.gallery.storage.schema import UNNAMED
 from facegraph.gallery.storage.store import Store
 
-Item = TypeVar("Item")
-
 _BY_DATE = "taken IS NULL, taken"
 
 
 @dataclass(frozen=True)
-class Listing(Generic[Item]):
+class Listing[Item]:
     """One page of a list that has `total` entries. Iterating gives its `items`."""
 
     items: list[Item]

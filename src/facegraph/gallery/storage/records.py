@@ -34,11 +34,11 @@ class Place(NamedTuple):
     time: float | None = None
     end: float | None = None
 
-    def coincides(self, other: "Place") -> float:
+    def coincides(self, other: Place) -> float:
         """From 0, for two different faces, to 1 for the same box."""
         return face_overlap(self.box, other.box) if self.is_beside(other) else 0.0
 
-    def is_beside(self, other: "Place") -> bool:
+    def is_beside(self, other: Place) -> bool:
         """Whether both are in view at once."""
         overlap = (self.time or 0) <= (other.end or 0) and (other.time or 0) <= (self.end or 0)
         return self.page == other.page and overlap

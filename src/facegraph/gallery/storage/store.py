@@ -87,7 +87,7 @@ class Store:
             self.close()
             raise
 
-    def __reduce__(self) -> tuple[type["Store"], tuple[Path]]:
+    def __reduce__(self) -> tuple[type[Store], tuple[Path]]:
         if self.path is None:
             raise GalleryError("A temporary gallery cannot go to another process. Use a gallery file.")
         return Store, (self.path,)

@@ -39,7 +39,7 @@ class Codes:
         self.tags: Array = np.zeros(0, TAG)
         self.signs: Array = np.zeros((0, math.ceil(self._values / _BITS_AT_ONCE) * WORDS_AT_ONCE, FACES_A_BLOCK), "u8")
 
-    def updated(self, blocks: Iterable[Block], block_count: int) -> "Codes":
+    def updated(self, blocks: Iterable[Block], block_count: int) -> Codes:
         """These codes with the changed `blocks`. Raises ValueError if one is damaged."""
         new = copy.copy(self)
         for selection in ("every", "named", "listed", "unnamed"):
@@ -56,19 +56,19 @@ class Codes:
         return new
 
     @cached_property
-    def every(self) -> "Selection":
+    def every(self) -> Selection:
         return Selection(self, np.ones(len(self.tags), bool))
 
     @cached_property
-    def named(self) -> "Selection":
+    def named(self) -> Selection:
         return Selection(self, self.tags["person"] > 0)
 
     @cached_property
-    def listed(self) -> "Selection":
+    def listed(self) -> Selection:
         return Selection(self, self.tags["indexed"])
 
     @cached_property
-    def unnamed(self) -> "Selection":
+    def unnamed(self) -> Selection:
         return Selection(self, self.tags["indexed"] & (self.tags["person"] == 0))
 
     def held(self, faces: Iterable[int]) -> Ints:

@@ -92,11 +92,11 @@ def _keep_best(faces: Ints, differences: Ints, count: int, size: int) -> int:
         tally[differences[place] - least] += 1
     limit, ties = least, size
     while tally[limit - least] < ties:
-        ties -= tally[limit - least]
+        ties -= int(tally[limit - least])
         limit += 1
     kept = 0
     for place in range(count):
-        ties -= differences[place] == limit
+        ties -= int(differences[place] == limit)
         if differences[place] < limit or (differences[place] == limit and ties >= 0):
             faces[kept], differences[kept] = faces[place], differences[place]
             kept += 1

@@ -42,7 +42,7 @@ class References(NamedTuple):
     method: SearchMethod
 
     @classmethod
-    def of(cls, faces: Sequence[Face | StoredFace], points: Points, method: SearchMethod) -> "References":
+    def of(cls, faces: Sequence[Face | StoredFace], points: Points, method: SearchMethod) -> References:
         if len(faces) == 1:
             return cls(faces, *points, np.ones(1, np.int64), method)
         pooled = pool(points.positions[:_MOST_POOLED], points.qualities[:_MOST_POOLED], method.calibration)

@@ -4,7 +4,7 @@ Names are given as "prefix:name" with the usual prefixes, whichever ones the pac
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 from xml.dom.minidom import Element, Text
 from xml.parsers.expat import ExpatError
 
@@ -37,7 +37,7 @@ _IN_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#xD;"}
 _IN_ATTRIBUTE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#xA;", "\t": "&#x9;"})
 
 # A text, a structure's fields, or the items of an unordered list.
-Value: TypeAlias = "str | Mapping[str, Value] | list[Value]"
+type Value = str | Mapping[str, Value] | list[Value]
 
 
 class Packet:

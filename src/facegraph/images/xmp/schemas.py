@@ -39,7 +39,7 @@ class Schema(NamedTuple):
             assert isinstance(structure, Element)
             try:
                 left, top, width, height = rectangle = self.rectangle_of(item, structure)
-            except (ValueError, ZeroDivisionError):
+            except ValueError, ZeroDivisionError:
                 continue
             is_inside = 0 <= left + width / 2 <= 1 and 0 <= top + height / 2 <= 1
             if is_inside and min(width, height) > 0 and math.isfinite(width + height):
