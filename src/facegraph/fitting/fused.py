@@ -101,7 +101,7 @@ def _useful_share(features: Floats, same: Bools, clean: Bools, half: Bools) -> f
 
     def loss(share: float, rows: Bools) -> float:
         scores = scale((whole + share * in_face)[rows, None])
-        return float(log_loss(same[rows], LogisticRegression(C=100).fit(scores, same[rows]).predict_proba(scores)))
+        return float(log_loss(same[rows], LogisticRegression(alpha=0.01).fit(scores, same[rows]).predict_proba(scores)))
 
     everything = np.ones_like(clean)
     return min(_SHARES, key=lambda share: sum(loss(share, rows) / loss(0, rows) for rows in (clean, everything)))
@@ -194,7 +194,7 @@ def fit_weights(features: Floats, same: Bools) -> Floats:
     """
     # The first is stretched so that the penalty falls on the in-face weights alone.
     spread = np.r_[features[:, 0].std() / 10, np.full(features.shape[1] - 1, features[:, 1:].std(0).mean())] + 1e-12
-    model = LogisticRegression(C=1 / _IN_FACE_PENALTY, max_iter=1000).fit((features - features.mean(0)) / spread, same)
+    model = LogisticRegression(alpha=_IN_FACE_PENALTY, max_iter=1000).fit((features - features.mean(0)) / spread, same)
     weights: Floats = model.coef_[0] / spread
     return weights / float(weights[0]) if weights[0] > 0 else np.eye(1, len(weights)).ravel()
 
