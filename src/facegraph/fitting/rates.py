@@ -101,7 +101,7 @@ def _log_odds(strangers: Sequence[ScoredPairs], true_pairs: Sequence[ScoredPairs
     centre, spread = features[:, half].mean(), features[:, half].std() or 1.0
     features[:, half:] = (features[:, half:] - centre * features[:, :half]) / spread
     scale = np.where(np.arange(2 * half) % half == 0, 10.0, 1.0)
-    model = LogisticRegression(class_weight="balanced", fit_intercept=False, max_iter=500)
+    model = LogisticRegression(class_weight="balanced", fit_intercept=False, solver="newton-cholesky")
     weights = model.fit(features * scale, np.arange(len(features)) >= len(others)).coef_[0] * scale
     slopes = weights[half:] / spread
     return np.concatenate([weights[:half] - centre * slopes, slopes])
