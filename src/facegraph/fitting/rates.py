@@ -17,6 +17,7 @@ ERRORS_NEEDED = 20
 _FEWEST_PAIRS = 25 * ERRORS_NEEDED
 # About 1 in 10,000 of FairFace's pairs within a group show one person twice, which swamps any rarer rate.
 _LOWEST_UNLABELLED = 1e-3
+_FEWEST_MISSES = 8  # to judge a condition by; one photo that shows the wrong person is in several true pairs
 _FLAW_RATE = 0.002  # the effect of flaws is fitted where the default verdicts are decided
 _FLAW_SHARE, _RARE_SHARE = 0.01, 0.02
 _MOST_PAIRS_FOR_FLAWS, _MOST_PAIRS_FOR_ODDS = 15_000, 3000
@@ -87,7 +88,7 @@ def _lowest_case(conditions: Sequence[Floats]) -> Floats:
     """The true pairs' quantiles. The rare ones are lowered until no single condition has over twice their share."""
     scores = np.quantile(np.concatenate(conditions), _TRUE_SHARES)
     for levels in conditions:
-        lowest = np.quantile(levels, np.clip(2 * _TRUE_SHARES, min(3 / len(levels), 1), 1))
+        lowest = np.quantile(levels, np.clip(2 * _TRUE_SHARES, min(_FEWEST_MISSES / len(levels), 1), 1))
         scores = np.where(_TRUE_SHARES <= _RARE_SHARE, np.minimum(scores, lowest), scores)
     return _rising(scores)
 

@@ -216,7 +216,9 @@ class Store:
 
     def _connect(self) -> sqlite3.Connection:
         address = ":memory:" if self._in_memory or self.path is None else f"{address_of(self.path)}?mode=rw"
-        connection = sqlite3.connect(address, _PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
+        connection = sqlite3.connect(
+            address, timeout=_PATIENCE, isolation_level=None, check_same_thread=False, uri=True
+        )
         for setting in (*_SETTINGS, f"cache_size = -{_CACHE_KIB}"):
             connection.execute(f"PRAGMA {setting}")
         return connection
