@@ -158,7 +158,7 @@ class Calibration:
         elif self.is_different(score, a, b):
             verdict = Verdict.DIFFERENT
             reason = "The score is ordinary for strangers, and lower than 99% of photos of one person reach."
-        elif _is_age_gap(a, b):
+        elif is_age_gap(a, b):
             verdict = Verdict.INCONCLUSIVE
             reason = (
                 f'The score is too low for "same" at {one_in(fmr)}. One face seems a child\'s and the other older, and '
@@ -239,12 +239,12 @@ def one_in(rate: float) -> str:
     return f"1 in {float(f'{1 / rate:.2g}'):,.0f}" if rate < 0.1 else f"{rate * 100:.0f} in 100"
 
 
-def _is_age_gap(a: ArrayLike, b: ArrayLike) -> Bools:
+def is_age_gap(a: ArrayLike, b: ArrayLike) -> Bools:
     return np.asarray(abs(np.asarray(a)[..., YOUNG] - np.asarray(b)[..., YOUNG]) > _AGE_GAP)
 
 
 def _may_rule_out(a: ArrayLike, b: ArrayLike) -> Bools:
-    return np.asarray(are_distinct(a) & are_distinct(b) & ~_is_age_gap(a, b))
+    return np.asarray(are_distinct(a) & are_distinct(b) & ~is_age_gap(a, b))
 
 
 def _listed(words: list[str]) -> str:

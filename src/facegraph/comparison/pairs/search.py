@@ -48,7 +48,7 @@ def find_pairs(
 
     Returns:
         A `PairTable`. An unreadable photo is named in its `errors`, and stops nothing. Of more than 100,000 pairs,
-        the clearest carry only the main part of their score, which differs a little from that of `compare`.
+        the clearest carry only an estimate of their score, which differs a little from that of `compare`.
 
     Raises:
         InvalidInputError: There are no photos, `fdr` is no rate, or over 20 million pairs look alike.
@@ -105,7 +105,10 @@ def _matching_pairs(
     near = np.flatnonzero(discoveries(rates, tried, scoring.RATE_MARGIN * fdr) & (rates < 1))
     first, second, scores, rates = first[near], second[near], scores[near].astype(np.float64), rates[near]
     doubtful = np.argsort(-rates)[: scoring.MOST_FULL_SCORES]
-    scores[doubtful] = scoring.full_scores(records, first[doubtful], second[doubtful], method)
+    full = scoring.full_scores(records, first[doubtful], second[doubtful], method)
+    if len(doubtful) < len(scores):
+        scores += (full - scores[doubtful]).mean()  # photos from one studio all lose something for their like light
+    scores[doubtful] = full
 
     rates = scoring.for_each_pair(calibration.false_match_rate, scores, qualities, first, second)
     listed = np.flatnonzero(discoveries(rates, tried, fdr) & (rates <= DEFAULT_FMR))

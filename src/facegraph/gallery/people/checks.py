@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from facegraph._support.arrays import Floats, Ints
-from facegraph.calibration.model import Calibration
+from facegraph.calibration.model import Calibration, is_age_gap
 from facegraph.faces.choice import dominates
-from facegraph.faces.quality import INDISTINCT, YOUNG
+from facegraph.faces.quality import INDISTINCT, are_recognisable
 from facegraph.gallery.search.matches import Judge
 from facegraph.gallery.storage.people import confirmed_faces, name_of_person
 from facegraph.gallery.storage.records import Record, points_of
@@ -16,15 +16,16 @@ from facegraph.gallery.workspace import Workspace
 
 _NEIGHBOURS = 16
 _MOST_OWN = 256
-_ORDINARY = 0.1  # a false match rate
+_ORDINARY, _SELDOM = 0.1, 0.05  # shares of strangers that score higher, and of true pairs that score lower
 
 
 def seem_unlike(calibration: Calibration, scores: ArrayLike, a: ArrayLike, b: ArrayLike) -> bool:
     """Whether every score is ordinary for strangers, and no flaw explains that. It is enough to ask, not to judge."""
     flaws = np.maximum(a, b)
-    is_clear = (flaws[..., : INDISTINCT + 1] < 0.5).all(-1) & (flaws[..., YOUNG] - np.minimum(a, b)[..., YOUNG] < 0.3)
+    is_clear = (flaws[..., : INDISTINCT + 1] < 0.5).all(-1)
+    is_unexplained = (is_clear | (calibration.true_pair_share(scores, a, b) <= _SELDOM)) & are_recognisable(flaws)
     is_ordinary = calibration.false_match_rate(scores) >= _ORDINARY
-    return bool((calibration.is_different(scores, a, b) | (is_clear & is_ordinary)).all())
+    return bool((calibration.is_different(scores, a, b) | (is_ordinary & is_unexplained & ~is_age_gap(a, b))).all())
 
 
 class Pick(NamedTuple):
