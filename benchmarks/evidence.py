@@ -5,11 +5,10 @@ DATA holds lfw/ and orl/. The pairs are from LFW's reporting half and ORL; nothi
 
 from itertools import product
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 
-from benchmarks.support.alterations import Seam, random_fifth, top_fifth, with_cells_covered, with_part_of
+from benchmarks.support.alterations import SEAMS, random_fifth, top_fifth, with_cells_covered, with_part_of
 from benchmarks.support.datasets import lfw_halves
 from facegraph import compare
 from facegraph.evidence.grid import PARTS, on_grid, part_means
@@ -34,7 +33,7 @@ def pasting(title: str, pairs: list[Pair]) -> None:
     rng, rows = np.random.default_rng(0), []
     for index, part in product(range(len(pairs)), range(len(PARTS))):
         (a, b), donor, seam = pairs[index], pairs[index - 1][0], (index + part) % 3
-        if altered := with_part_of(b, donor, list(PARTS)[part], get_args(Seam)[seam], rng):
+        if altered := with_part_of(b, donor, list(PARTS)[part], SEAMS[seam], rng):
             evidence = compare(a, altered).evidence
             views = (
                 [*evidence.parts.values()],
@@ -44,7 +43,7 @@ def pasting(title: str, pairs: list[Pair]) -> None:
             rows.append((part, seam, *(np.argmin(values) == part for values in views)))
     parts, seams, hit, by_map, by_raw_map = np.array(rows).T
     print(f"{title}: the pasted part is the weakest in {hit.mean():.1%} of {len(hit)}")
-    for names, kinds in ((PARTS, parts), (get_args(Seam), seams)):
+    for names, kinds in ((PARTS, parts), (SEAMS, seams)):
         print("  " + ", ".join(f"{name} {hit[kinds == kind].mean():.1%}" for kind, name in enumerate(names)))
     print(f"  by the map {by_map.mean():.1%}, by the raw in-face map {by_raw_map.mean():.1%}", flush=True)
 

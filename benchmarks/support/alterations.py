@@ -1,7 +1,5 @@
 """Altered faces that test whether evidence is true: a stranger's part pasted in, or a fifth of the face covered."""
 
-from typing import Literal
-
 import cv2
 import numpy as np
 
@@ -13,13 +11,13 @@ from facegraph.faces.cutout import Cutout
 from facegraph.faces.face import Face
 from facegraph.images.operations import invert_affine
 
-type Seam = Literal["hard", "feathered", "seamless"]
+SEAMS = ("hard", "feathered", "seamless")
 
 _INNER, _MARGIN = 128, 0.25
 _CANVAS = square_layout(round(_INNER * (1 + 2 * _MARGIN)), _MARGIN)
 
 
-def with_part_of(face: Face, donor: Face, part: str, seam: Seam, rng: np.random.Generator) -> Face | None:
+def with_part_of(face: Face, donor: Face, part: str, seam: str, rng: np.random.Generator) -> Face | None:
     """The face as the detector finds it with the donor's `part` pasted in, in a region of varying size and place.
 
     "hard" copies a rectangle, "feathered" matches its colour and softens its edge, and "seamless" clones an oval.

@@ -161,3 +161,9 @@ def test_an_indistinct_face_can_match_but_rules_nobody_out(calibration):
     judgement = calibration.judge(-50, CLEAR, ruined)
     assert (judgement.verdict, calibration.likelihood_ratio(-50, CLEAR, ruined)) == ("inconclusive", 1)
     assert "second face seems indistinct" in judgement.reason
+
+
+def test_two_indistinct_faces_say_nothing_however_high_they_score(calibration):
+    ruined = Quality(indistinct=0.6)
+    assert calibration.judge(50, ruined, ruined).verdict == "inconclusive"
+    assert calibration.false_match_rate(50, ruined, ruined) == calibration.likelihood_ratio(50, ruined, ruined) == 1

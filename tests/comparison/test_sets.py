@@ -47,7 +47,7 @@ def test_order_and_container_do_not_matter(orl_face, orl_folder, tmp_path):
 
 
 def test_copies_of_a_known_photo_count_once(orl_face):
-    a, b, questioned = orl_face(5, 1), orl_face(5, 7), orl_face(5, 2)
+    a, b, questioned = orl_face(1, 1), orl_face(1, 2), orl_face(1, 3)
     plain, padded = (facegraph.compare(side, questioned) for side in ([a, b], [a] * 9 + [b]))
     assert padded.faces_a[-1].weight == pytest.approx(plain.faces_a[-1].weight, abs=0.02)
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from facegraph._support.arrays import Bools, Floats
 from facegraph._support.files import PathLike, check_output, write_output
 from facegraph.errors import InvalidInputError, ModelError
-from facegraph.faces.quality import YOUNG, Quality, are_distinct, are_recognisable
+from facegraph.faces.quality import YOUNG, Quality, are_comparable, are_distinct
 
 FORMAT = 2
 DEFAULT_FMR = 1e-3
@@ -99,10 +99,10 @@ class Calibration:
         return self.stranger_rates[-1]
 
     def false_match_rate(self, score: ArrayLike, a: ArrayLike = _CLEAR, b: ArrayLike = _CLEAR) -> Floats:
-        """At most this share of strangers score so high. It is 1 where a face cannot be recognised."""
+        """At most this share of strangers score so high. It is 1 where too little of the faces shows."""
         level = np.asarray(score, np.float64) - pair_flaws(a, b) @ self.stranger_rise
         rate = np.maximum(self._among_strangers(level), self._among_relatives(level))
-        return np.where(are_recognisable(a) & are_recognisable(b), rate, 1.0)
+        return np.where(are_comparable(a, b), rate, 1.0)
 
     def threshold(self, rate: ArrayLike, a: ArrayLike = _CLEAR, b: ArrayLike = _CLEAR) -> Floats:
         """The lowest score whose stated rate is `rate`."""
@@ -134,8 +134,8 @@ class Calibration:
     def likelihood_ratio(self, score: ArrayLike, a: ArrayLike = _CLEAR, b: ArrayLike = _CLEAR) -> Floats:
         """How many times more often one person scores like this than strangers do, as far as the data can show.
 
-        It is 1, which is no evidence, where a face cannot be recognised. Across an age gap, or with an indistinct face,
-        it is never below 1.
+        It is 1, which is no evidence, where too little of the faces shows. Across an age gap, or with one indistinct
+        face, it is never below 1.
         """
         if not self.odds_weights:
             return np.ones_like(self.false_match_rate(score, a, b))
@@ -147,7 +147,7 @@ class Calibration:
         """The verdict on one pair, where at most a share `fmr` of strangers may be called "same"."""
         sides = (("first", a), ("second", b))
         flawed = "".join(f" The {which} face seems {_listed(side.flaws())}." for which, side in sides if side.flaws())
-        if not (a.recognisable and b.recognisable):
+        if not are_comparable(a, b):
             return Judgement(Verdict.INCONCLUSIVE, 1.0, False, f"The score says nothing about who this is.{flawed}")
         level = np.asarray(score - pair_flaws(a, b) @ self.stranger_rise)
         strangers, relatives = float(self._among_strangers(level)), float(self._among_relatives(level))

@@ -8,6 +8,7 @@ from facegraph.comparison.one_photo import judge
 from facegraph.comparison.result import Comparison
 from facegraph.comparison.sides import Scorer, gather
 from facegraph.comparison.words import NEXT_STEPS, stronger_tool
+from facegraph.faces.quality import are_comparable
 from facegraph.methods import DEFAULT_METHOD, get_method
 from facegraph.methods.calibrations import calibration_for
 from facegraph.methods.protocol import Method
@@ -63,7 +64,7 @@ def compare(
     elif verdict is Verdict.SAME:
         for side, other in orders:
             check_support(side, other, scorer, fmr)
-    elif verdict is Verdict.INCONCLUSIVE and not one_photo and all(quality.recognisable for quality in qualities):
+    elif verdict is Verdict.INCONCLUSIVE and not one_photo and are_comparable(*qualities):
         next_step = f"{next_step} {stronger_tool(chosen.name)}".strip()
     return Comparison(
         verdict=verdict,

@@ -62,6 +62,11 @@ def are_distinct(qualities: ArrayLike) -> Bools:
     return np.asarray(np.asarray(qualities)[..., INDISTINCT] < _MARKED)
 
 
+def are_comparable(a: ArrayLike, b: ArrayLike) -> Bools:
+    """Whether a high score means anything. Two pictures that are ruined alike can make any two people look alike."""
+    return np.asarray(are_recognisable(a) & are_recognisable(b) & (are_distinct(a) | are_distinct(b)))
+
+
 class Lengths(NamedTuple):
     """A network gives a `clear` face an embedding at least this long, and one that is `lost` at most this long."""
 

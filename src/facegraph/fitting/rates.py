@@ -132,7 +132,12 @@ def _worst_case(groups: Sequence[tuple[Floats, float]]) -> tuple[Floats, Floats,
     decades = np.arange(1, np.log10(most / ERRORS_NEEDED) + 1e-9, 0.125)
     rates = np.r_[0.999, 0.99, 0.97, np.arange(19, 2, -1) / 20, 10**-decades]
     wanted = np.r_[rates, rates[-1] / 10]
-    needed = np.array([_needed(levels, wanted, floor) for levels, floor in groups if len(levels) >= _FEWEST_PAIRS])
+    groups = [(levels, floor) for levels, floor in groups if len(levels) >= _FEWEST_PAIRS]
+    needed = np.array([_needed(levels, wanted, floor) for levels, floor in groups])
+    # Repeated people, above all among FairFace's babies, steepen a tail. Past its floor, a group rises as most do.
+    start = needed[:, [np.count_nonzero(wanted >= _LOWEST_UNLABELLED) - 1]]
+    usual = start + np.quantile(needed - start, 0.75, axis=0)
+    needed = np.where(wanted < [[floor] for _, floor in groups], np.minimum(needed, usual), needed)
     # One group's last step rests on a few pairs, so the steepest of many would be mostly chance.
     step = float(np.quantile(needed[:, -1] - needed[:, -2], 0.75))
     return _rising(needed[:, :-1].max(0)), rates, max(step, 1e-6)

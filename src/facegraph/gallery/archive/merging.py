@@ -7,6 +7,7 @@ import numpy as np
 
 from facegraph._support.arrays import Bools, Floats, Ints
 from facegraph.calibration.model import Calibration
+from facegraph.faces.quality import are_comparable
 from facegraph.gallery.storage.groups import Member
 from facegraph.gallery.storage.records import Points
 from facegraph.gallery.storage.suggestions import NEAR_CERTAIN
@@ -69,7 +70,8 @@ def merge_faces(
                 points.lighting[samples[start : start + _PAIRS_AT_ONCE]],
             )
             flaws, losses = mean_traits[places[part], 1:], method.lighting_loss(light[:, 0], light[:, 1]).mean(1)
-            costs[part] = calibration.threshold(rate, flaws[:, 0], flaws[:, 1]) - scores[part] + losses
+            short = calibration.threshold(rate, flaws[:, 0], flaws[:, 1]) - scores[part] + losses
+            costs[part] = np.where(are_comparable(flaws[:, 0], flaws[:, 1]), short, np.inf)
         return np.asarray(costs)
 
     def is_certain(a: int, b: int) -> bool:
