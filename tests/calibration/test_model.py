@@ -49,6 +49,21 @@ def test_repeats_among_unlabelled_strangers_do_not_set_the_tail():
     assert calibration.threshold(1e-4) == pytest.approx(norm.isf(1e-4), abs=0.2)
 
 
+def test_one_group_with_many_repeats_does_not_steepen_the_tail():
+    groups = [scored(seed, 50_000, 0) for seed in range(6)]
+    groups[0].scores[:100] = 3.5
+    calibration = fit_calibration("toy", "toy-1", [], [scored(9, 500, 7)], unlabelled=groups)
+    rise = calibration.threshold(1e-4) - calibration.threshold(1e-3)
+    assert rise == pytest.approx(norm.isf(1e-4) - norm.isf(1e-3), abs=0.1)
+
+
+def test_one_wrong_photo_in_a_small_condition_does_not_move_the_bar_for_different():
+    small = scored(2, 300, 7)
+    small.scores[:4] = 0
+    calibration = fit_calibration("toy", "toy-1", [scored(0, 50_000, 0)], [scored(1, 5000, 7), small])
+    assert calibration.is_different(1.5)
+
+
 def test_verdicts(calibration):
     assert [calibration.judge(score, CLEAR, CLEAR).verdict for score in (-50, 1, 3, 4)] == [
         "different",
