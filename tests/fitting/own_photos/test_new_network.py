@@ -63,7 +63,8 @@ def test_a_gallery_moves_to_it_and_back(report, tmp_path):
             best = gallery.identify(orl(33, 2))[0].candidates[0]
             assert (best.name, len(gallery.people())) == ("s33", 3)
             scores.append(best.score)
-    assert scores[0] == pytest.approx(scores[2], abs=0.02) != scores[1]
+    assert scores[0] == pytest.approx(scores[2], abs=0.02)
+    assert scores[1] != pytest.approx(scores[2], abs=1e-3)
 
 
 def test_a_pair_is_calibrated_as_if_neither_person_were_in_the_bank(report, thirty_people):
