@@ -22,8 +22,8 @@ from training.layers import conv, run_network, stage
 from training.optimiser import Losses, Round, fit, read_round
 from training.views import Photos, any_angle, any_ground, pick, picture, read_sets
 
-_FACES = {"wider": 20, "celeba": 12, "wiki": 20, "fairface": 22, "utkface": 5, "cfp": 15, "masks": 4, "scenes": 2}
-_MISTAKES = {"wider": 27, "celeba": 12, "scenes": 30, "animals": 28, "cfp": 3}
+_FACES = {"wider": 30, "celeba": 12, "wiki": 20, "fairface": 16, "utkface": 4, "cfp": 12, "masks": 4, "scenes": 2}
+_MISTAKES = {"wider": 36, "celeba": 14, "scenes": 22, "animals": 25, "cfp": 3}
 _FACE_SHARE, _FAINTEST_MISTAKE = 0.58, 0.12
 _MIDDLE = SIDE / 2 * (1 + 1j)
 
@@ -87,7 +87,7 @@ def close_up(
 
 def face_example(sets: dict[str, Photos], rng: Generator) -> tuple[Pixels, Floats]:
     photos = sets[pick(_FACES, rng)]
-    photo, face = photos.faces[rng.integers(len(photos.faces))]
+    photo, face = photos.any_face(rng)
     truth = photos.truths[photo]
     down = truth.marks[face, 3:].mean() - truth.marks[face, :2].mean()
     return close_up(sets, photos, photo, truth.centre[face], truth.widths[face] * down / abs(down) / 1j, rng)

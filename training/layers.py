@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from facegraph._support.arrays import Pixels
+from training.winograd import Convolution
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 # Processors with bfloat16 instructions train twice as fast in it. The others would only emulate it.
@@ -11,7 +12,7 @@ FAST_FLOAT = torch.bfloat16 if DEVICE == "cuda" or torch.cpu._is_avx512_bf16_sup
 
 
 def conv(inputs: int, outputs: int, stride: int = 1, size: int = 3, relu: bool = True) -> nn.Sequential:
-    layers = [nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False), nn.BatchNorm2d(outputs)]
+    layers = [Convolution(inputs, outputs, size, stride, size // 2, bias=False), nn.BatchNorm2d(outputs)]
     return nn.Sequential(*layers, *([nn.ReLU(inplace=True)] if relu else []))
 
 

@@ -23,12 +23,15 @@ from training.labels import (
     read_rgb,
     similarity,
     view,
+    yaw_of,
 )
 from training.nuisances import covered, crowded, log_uniform, relit, worn
 
 # Where the landmarks of a face that the labeller missed are taken to lie, from its centre and in units of its size.
 _USUAL_MARKS = np.array([(-0.22, -0.11), (0.22, -0.11), (0, 0.07), (-0.195, 0.225), (0.195, 0.225)])
 _MOST_KEPT = 3600
+_YAWS, _OFTENER_BY_YAW = (0.15, 0.5), (1, 5)  # turned faces are few, and the ones most often missed
+_WIDTHS, _OFTENER_BY_WIDTH = (14, 45), (0.08, 1)  # or the specks of a crowd would be most of the faces
 
 
 class Truth(NamedTuple):
@@ -67,7 +70,7 @@ class Truth(NamedTuple):
 
 
 class Photos:
-    """One labelled set. Decoded photos are kept, unless there are too many."""
+    """One labelled set. Decoded photos are kept, or only the last one if there are too many."""
 
     def __init__(self, data: Path, work: Path, name: str) -> None:
         self.labels: list[Labelled] = read_labels(work / f"{name}.labels.npz")
@@ -76,16 +79,27 @@ class Photos:
         self.faces = [
             (photo, face)
             for photo, truth in enumerate(self.truths)
-            for face in np.flatnonzero((truth.score >= SURE) & (truth.widths >= 14))
+            for face in np.flatnonzero((truth.score >= SURE) & (truth.widths >= _WIDTHS[0]))
         ]
+        self._bounds = np.cumsum([_how_often(self.labels[photo].faces[face]) for photo, face in self.faces])
         self._decoded: dict[int, Pixels] = {}
+
+    def any_face(self, rng: Generator) -> tuple[int, int]:
+        """The numbers of a photo and of a face in it."""
+        return self.faces[self._bounds.searchsorted(rng.uniform(0, self._bounds[-1]))]
 
     def pixels(self, photo: int) -> Pixels:
         if (pixels := self._decoded.get(photo)) is None:
-            pixels = read_rgb(self._data / self.labels[photo].file)
-            if self._keeps:
-                self._decoded[photo] = pixels
+            if not self._keeps:
+                self._decoded.clear()
+            pixels = self._decoded[photo] = read_rgb(self._data / self.labels[photo].file)
         return pixels
+
+
+def _how_often(face: Floats) -> float:
+    """A face that the labeller could not mark counts as half turned."""
+    yaw = abs(yaw_of(face[LANDMARKS])) if face[TRUST] > 0 else np.mean(_YAWS)
+    return np.interp(yaw, _YAWS, _OFTENER_BY_YAW) * np.interp(np.sqrt(face[SIZE].prod()), _WIDTHS, _OFTENER_BY_WIDTH)
 
 
 def read_sets(data: Path, work: Path) -> dict[str, Photos]:

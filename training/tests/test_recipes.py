@@ -21,6 +21,7 @@ from training.labels import Labelled, write_labels, yaw_of
 from training.layers import as_batch
 from training.optimiser import Round, fit, read_weights
 from training.views import read_sets
+from training.winograd import convolve
 
 
 @pytest.fixture(scope="module")
@@ -125,3 +126,13 @@ def test_a_killed_round_carries_on_where_it_was(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         run("killed", dies_at=9)
     assert run("killed") == pytest.approx(run("whole")[8:])
+
+
+@pytest.mark.parametrize("side", [1, 4, 7, 11, 12, 14])
+def test_the_fast_convolution_has_the_plain_ones_values_and_gradients(side):
+    torch.manual_seed(side)
+    given = torch.randn(3, 5, side, side, requires_grad=True), torch.randn(6, 5, 3, 3, requires_grad=True)
+    results, weights = (convolve(*given), torch.conv2d(*given, padding=1)), torch.randn(3, 6, side, side)
+    ours, plain = ((each, *torch.autograd.grad(each, given, weights)) for each in results)
+    for own, wanted in zip(ours, plain, strict=True):
+        assert (own - wanted).norm() < 1e-3 * wanted.norm()
