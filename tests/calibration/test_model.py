@@ -134,7 +134,7 @@ def test_relatives_raise_the_default_threshold_and_not_that_of_a_large_search():
         fit_calibration("toy", "toy-1", [scored(0, 200_000, 0)], [scored(1, 2000, 7)], relatives=relatives)
         for relatives in (None, scored(2, 20_000, 1.5))
     )
-    assert 0.003 < norm.sf(guarded.threshold(1e-3), 1.5) < 0.01 < norm.sf(plain.threshold(1e-3), 1.5)
+    assert 0.005 < norm.sf(guarded.threshold(1e-3), 1.5) < 0.01 < norm.sf(plain.threshold(1e-3), 1.5)
     assert guarded.threshold(1e-8) == plain.threshold(1e-8)
     for rate in (0.3, 1e-2, 1e-3, 1e-5, 1e-8, 1e-14):
         assert guarded.false_match_rate(guarded.threshold(rate)) == pytest.approx(rate)

@@ -71,7 +71,7 @@ def may_start_workers() -> bool:
     return os.name == "posix" and is_python and multiprocessing.parent_process() is None
 
 
-def _stays_here[File: Path | None](chunk: list[File]) -> bool:
+def _stays_here(chunk: Iterable[Path | None]) -> bool:
     """None stands for a photo that is known already. A name like /dev/stdin means another file in another process."""
     files = [str(file) for file in chunk if file is not None]
     return not files or any(file.startswith(("/dev/fd/", "/dev/stdin", "/proc/self/")) for file in files)
