@@ -31,9 +31,9 @@ def worse_photo(crop: Pixels, rng: Generator) -> tuple[Pixels, bool]:
     if rng.random() < 0.16:
         crop = covered(crop, rng)
     crop = relit(crop, rng, harsh=0.03)
-    if (wear := rng.random()) < 0.08:
+    if (wear := rng.random()) < 0.1:
         return ruined(crop, rng), True
-    return worn(crop, rng, log_uniform(rng, 1, 3.5)) if wear < 0.19 else crop, False
+    return worn(crop, rng, log_uniform(rng, 1, 3.5)) if wear < 0.2 else crop, False
 
 
 class Lessons:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from facegraph._support.arrays import Floats, Pixels
+from facegraph._support.arrays import Array, Floats, Pixels
 from training.nuisances import log_uniform, smooth_noise, worn
 
 
@@ -80,6 +80,29 @@ def _bent(pixels: Pixels, rng: Generator) -> Pixels:
     return _displaced(pixels, smooth_noise(rng, round(log_uniform(rng, 6, side)), side, 2) * rng.uniform(0.02, 0.05))
 
 
+def _from_a_point(side: int, rng: Generator, spread: float) -> Array:
+    """Each pixel's place as x + iy, in sides of the crop, from a point near the nose."""
+    axis = np.linspace(-0.5, 0.5, side)
+    return axis + 1j * axis[:, None] - complex(*rng.normal((0, 0.1), spread))
+
+
+def _wrung(pixels: Pixels, rng: Generator) -> Pixels:
+    """Twisted, swollen or pinched about one point, as by a funfair's mirror."""
+    away, angle = _from_a_point(len(pixels), rng, 0.05), rng.uniform(0, 2 * np.pi)
+    change = rng.uniform(0.6, 1.6) * complex(0.7 * np.cos(angle), np.sin(angle))
+    shift = away * np.expm1(change * np.exp(-((abs(away) / rng.uniform(0.18, 0.4)) ** 2)))
+    return _displaced(pixels, np.dstack([shift.real, shift.imag]))
+
+
+def _veiled(pixels: Pixels, rng: Generator) -> Pixels:
+    """A patch of light, or of fog in any colour, that hides what lies at its heart."""
+    away = _from_a_point(len(pixels), rng, 0.12) * np.exp(1j * rng.uniform(0, np.pi))
+    veil = np.exp(-((away.real / rng.uniform(0.15, 0.3)) ** 2) - (away.imag / log_uniform(rng, 0.2, 0.8)) ** 2)
+    colour = rng.normal(255, 25, 3) if rng.random() < 0.7 else rng.uniform(0, 255) + rng.normal(0, 30, 3)
+    share = (veil * rng.uniform(1, 2.5)).clip(0, 1)[..., None]
+    return (pixels + share * (colour - pixels)).clip(0, 255).astype(np.uint8)
+
+
 def _slipped(pixels: Pixels, rng: Generator) -> Pixels:
     """Rows, columns or tiles that have each moved their own way."""
     count = round(log_uniform(rng, 6, 60))
@@ -116,6 +139,6 @@ def _scratched(pixels: Pixels, rng: Generator) -> Pixels:
 
 _FAMILIES = (
     *[_without_detail] * 4,
-    *[overlaid] * 2,
+    *[overlaid, _wrung, _veiled] * 2,
     *(_few_tones, _any_curve, _smeared, _edges, _bent, _slipped, _daubed, _screened, _burnt, _scratched),
 )

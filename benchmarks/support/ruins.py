@@ -1,11 +1,11 @@
-"""Ways to ruin a photo. Neither the networks nor any fitted number has seen those of `UNSEEN`."""
+"""Ways to ruin a photo. Those of `UNSEEN` have shaped no network, fitted number or rule."""
 
 import io
 from collections.abc import Callable
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
-from scipy.ndimage import distance_transform_edt
+from scipy.ndimage import distance_transform_edt, gaussian_filter
 
 from facegraph._support.arrays import Array, Pixels
 from facegraph.faces.degradation import DEGRADATIONS, Degradation
@@ -103,6 +103,47 @@ def squeezed(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
     return np.asarray(Image.fromarray(pixels).resize((round(width * rng.choice([3 / 4, 4 / 3])), height)))
 
 
+def rippled(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """Mirrored in water, with rings that spread from somewhere near the nose."""
+    nose, away = _from_nose(pixels, face)
+    radial = (away / face.box.width - complex(*rng.normal(0, 0.2, 2))) * 25
+    return _sampled(pixels, nose + away + 0.04 * face.box.width * np.sin(abs(radial)) * np.exp(1j * np.angle(radial)))
+
+
+def doubled(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """One side of the picture is the other's mirror image, about a line that misses the nose a little."""
+    nose, away = _from_nose(pixels, face)
+    axis = rng.normal(0, 0.08) * face.box.width
+    return _sampled(pixels, nose + axis + abs(away.real - axis) * rng.choice([-1, 1]) + 1j * away.imag)
+
+
+def creased(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """A print that was torn through the face and taped together a little out of line."""
+    nose, away = _from_nose(pixels, face)
+    along = np.exp(1j * rng.uniform(0, np.pi))
+    beside = (away / along).imag / face.box.width + rng.normal(0, 0.1)
+    mended = _sampled(pixels, nose + away + (beside > 0) * 0.12 * face.box.width * along)
+    return np.where(abs(beside[..., None]) < 0.025, np.uint8(235), mended)
+
+
+def mouldy(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """Brown blotches over a third of an old print."""
+    growth = gaussian_filter(rng.standard_normal(pixels.shape[:2]), 0.04 * face.box.width)
+    return np.where(growth[..., None] > np.quantile(growth, 0.67), pixels // 4 + np.uint8([70, 50, 15]), pixels)
+
+
+def slanted(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """A print on a table, photographed from one corner."""
+    nose, away = _from_nose(pixels, face)
+    nearness = 1 - 0.35 * away.imag / face.box.width
+    return _sampled(pixels, nose + (away + (0.35 + 0.25j) * away.imag) / nearness.clip(0.3))
+
+
+def dithered(pixels: Pixels, face: Face, rng: np.random.Generator) -> Pixels:
+    """An old computer's picture: eight colours, scattered to make the others."""
+    return np.dstack([Image.fromarray(plane).convert("1").convert("L") for plane in pixels.transpose(2, 0, 1)])
+
+
 SEEN: dict[str, Degradation] = {
     **DEGRADATIONS,
     "dark": _exposed(0.08, 0),
@@ -117,7 +158,8 @@ SEEN: dict[str, Degradation] = {
     "frosted": frosted,
     "painted": _with_pillow(lambda picture: picture.filter(ImageFilter.MedianFilter(11))),
     "outlined": _with_pillow(lambda picture: picture.convert("L").filter(ImageFilter.CONTOUR)),
+    **{each.__name__: each for each in (swirled, zoomed, crystallised, glaring, lettered, squeezed)},
 }
 UNSEEN: dict[str, Degradation] = {
-    each.__name__: each for each in (swirled, zoomed, crystallised, glaring, lettered, squeezed)
+    each.__name__: each for each in (rippled, doubled, creased, mouldy, slanted, dithered)
 }
