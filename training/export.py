@@ -7,6 +7,7 @@ own. Everything that was fitted to the network must then be fitted again.
 """
 
 import json
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -77,7 +78,7 @@ def quantise(source: Path, out: Path, pictures: list[Pixels]) -> None:
     options.optimized_model_filepath = folded = str(source.with_suffix(".folded.onnx"))
     onnxruntime.InferenceSession(source, options)
     # Layers that give coordinates stay in floating point.
-    exact = [node.name for node in onnx.load(folded).graph.node if _gives_coordinates(node.name, out.stem)]
+    exact = [node.name for node in onnx.load(folded).graph.node if _gives_coordinates(node, out.stem)]
     quantize_static(
         folded,
         out,
@@ -91,8 +92,8 @@ def quantise(source: Path, out: Path, pictures: list[Pixels]) -> None:
     )
 
 
-def _gives_coordinates(node: str, network: str) -> bool:
-    return network != "descriptor" and node.startswith("/head") and node.count("/") == {"inspector": 2}.get(network, 3)
+def _gives_coordinates(node: onnx.NodeProto, network: str) -> bool:
+    return network != "descriptor" and any(re.fullmatch(r"head(s\.\d\.1)?\.weight", name) for name in node.input)
 
 
 def export(data: Path, work: Path, weights: Path, folder: Path | None = None) -> Path:
@@ -110,17 +111,19 @@ def export(data: Path, work: Path, weights: Path, folder: Path | None = None) ->
     with tempfile.TemporaryDirectory() as scratch:
         torch.onnx.export(
             net.eval(),
-            (as_batch(pictures[0][None]).contiguous(),),
+            (as_batch(np.array(pictures[: 2 if 0 in free else 1])).contiguous(),),  # torch would fix a size of 1
             exact := Path(scratch, "exact.onnx"),
             input_names=["input"],
             output_names=outputs,
-            dynamic_axes={"input": free},
-            opset_version=17,
-            dynamo=False,
+            dynamic_shapes=[free],
+            external_data=False,
+            verbose=False,
         )
         quantise(exact, out, pictures)
     model, sizes = onnx.load(out), (1, 3, *pictures[0].shape[:2])
     read_bytes(model, [free.get(axis, sizes[axis]) for axis in (0, 2, 3, 1)], bgr=name == "detector")
+    for part in (model.graph, *model.graph.node, *model.graph.input, *model.graph.output, *model.graph.initializer):
+        del part.metadata_props[:]  # torch notes the paths of its source files there
     onnx.save(model, out)
     if (manifest := folder / MANIFEST).exists():
         fields = json.loads(manifest.read_text()) | dict.fromkeys(("sha256", "stored_sha256"), file_hash(out))
