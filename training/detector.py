@@ -18,8 +18,8 @@ from training.views import Photos, Truth, any_angle, any_ground, any_place, pick
 
 SIDE = 192
 FACE_SIZES = {8: (9.5, 44), 16: (32, 88), 32: (64, 220)}  # the faces, in pixels, that each stride answers for
-_AROUND_FACES = {"wider": 46, "celeba": 12, "wiki": 16, "fairface": 10, "cfp": 8, "masks": 4, "scenes": 4}
-_ANYWHERE = {"wider": 35, "celeba": 15, "scenes": 25, "animals": 25}
+_AROUND_FACES = {"wider": 36, "celeba": 18, "wiki": 14, "fairface": 16, "cfp": 8, "masks": 4, "scenes": 4}
+_ANYWHERE = {"wider": 25, "celeba": 20, "scenes": 30, "animals": 25}
 _TILES = {1: 0.2, 2: 0.45, 3: 0.35}  # pictures across a mosaic, which brings more faces for the same work
 
 
