@@ -1,7 +1,7 @@
 """Train the inspector, which takes a close look at each of the detector's proposals.
 
 It says whether the proposal is a person's face, and where its box and landmarks lie. Its non-faces are what the
-built-in detector mistakes for faces, so train and export that first.
+built-in detector mistakes for faces. WORK keeps them: delete `*.mistakes.npy` to learn from another detector's.
 """
 
 from pathlib import Path
