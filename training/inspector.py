@@ -1,7 +1,7 @@
 """Train the inspector, which takes a close look at each of the detector's proposals.
 
 It says whether the proposal is a person's face, and where its box and landmarks lie. Its non-faces are what the
-built-in detector mistakes for faces. WORK keeps them: delete `*.mistakes.npy` to learn from another detector's.
+built-in detector mistakes for faces, so train and export that first.
 """
 
 from pathlib import Path
@@ -22,8 +22,8 @@ from training.layers import conv, run_network, stage
 from training.optimiser import Losses, Round, fit, read_round
 from training.views import Photos, any_angle, any_ground, pick, picture, read_sets
 
-_FACES = {"wider": 30, "celeba": 12, "wiki": 20, "fairface": 16, "utkface": 4, "cfp": 12, "masks": 4, "scenes": 2}
-_MISTAKES = {"wider": 36, "celeba": 14, "scenes": 22, "animals": 25, "cfp": 3}
+_FACES = {"wider": 20, "celeba": 12, "wiki": 20, "fairface": 22, "utkface": 5, "cfp": 15, "masks": 4, "scenes": 2}
+_MISTAKES = {"wider": 27, "celeba": 12, "scenes": 30, "animals": 28, "cfp": 3}
 _FACE_SHARE, _FAINTEST_MISTAKE = 0.58, 0.12
 _MIDDLE = SIDE / 2 * (1 + 1j)
 

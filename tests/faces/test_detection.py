@@ -38,7 +38,7 @@ def test_landmarks_lie_on_the_portraits_features(face):
 def test_tilted_and_sideways_photos(face, angle):
     turn = cv2.getRotationMatrix2D((255.5, 255.5), angle, 1)
     (turned,) = facegraph.detect(cv2.warpAffine(portrait(), turn, (512, 512)))
-    assert np.abs(turned.landmarks - 0.5 - transform(turn, face.landmarks - 0.5)).max() < 0.05 * face.box.width
+    assert np.abs(turned.landmarks - 0.5 - transform(turn, face.landmarks - 0.5)).max() < 4
     assert facegraph.compare(face, turned).verdict == "same"
 
 

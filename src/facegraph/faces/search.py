@@ -12,7 +12,7 @@ from facegraph.models.registry import Model
 _SMALLEST, _LARGEST = 14, 140  # the faces that the detector finds reliably, in pixels
 _NARROWEST = 19  # in the photo's own pixels: nobody could be recognised by less
 _PROPOSAL = 0.12  # the detector's confidence that earns a close look
-_FACE = 0.75  # the confidence of both together that makes a face
+_FACE = 0.65  # the confidence of both together that makes a face
 
 
 def find_faces(photo: Photo, detector: Model) -> Floats:
@@ -47,7 +47,7 @@ def _proposals(photo: Photo, detector: Model, factor: int) -> Floats:
 
 
 def _together(first: Floats, second: Floats) -> Floats:
-    """The two networks err differently and about as often, so this has the geometric mean of their odds."""
-    agreeing = np.sqrt(first * second)
-    confidence: Floats = agreeing / (agreeing + np.sqrt((1 - first) * (1 - second)) + 1e-12)
+    """The two networks err differently, so their odds are multiplied. The first sees less, and counts half."""
+    agreeing = np.sqrt(first) * second
+    confidence: Floats = agreeing / (agreeing + np.sqrt(1 - first) * (1 - second) + 1e-12)
     return confidence
