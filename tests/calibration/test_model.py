@@ -182,8 +182,3 @@ def test_two_indistinct_faces_say_nothing_however_high_they_score(calibration):
     ruined = Quality(indistinct=0.6)
     assert calibration.judge(50, ruined, ruined).verdict == "inconclusive"
     assert calibration.false_match_rate(50, ruined, ruined) == calibration.likelihood_ratio(50, ruined, ruined) == 1
-
-
-@pytest.mark.parametrize(("other", "verdict"), [(0.1, "same"), (0.45, "inconclusive")])
-def test_a_ruined_face_matches_only_one_that_is_clear(calibration, other, verdict):
-    assert calibration.judge(50, Quality(indistinct=0.7), Quality(indistinct=other)).verdict == verdict

@@ -63,11 +63,8 @@ def are_distinct(qualities: ArrayLike) -> Bools:
 
 
 def are_comparable(a: ArrayLike, b: ArrayLike) -> Bools:
-    """Whether a high score means anything. Two pictures that are ruined alike can make any two people look alike.
-
-    What both have lost is added up, so the worse one face is, the clearer the other must be.
-    """
-    return np.asarray(np.asarray(a)[..., INDISTINCT] + np.asarray(b)[..., INDISTINCT] < 1)
+    """Whether a high score means anything. Two pictures that are ruined alike can make any two people look alike."""
+    return np.asarray(are_recognisable(a) & are_recognisable(b) & (are_distinct(a) | are_distinct(b)))
 
 
 class Lengths(NamedTuple):
